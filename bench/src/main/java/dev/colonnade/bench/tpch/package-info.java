@@ -1,0 +1,5 @@
+/** TPC-H data and query texts. */
+@NullMarked
+package dev.colonnade.bench.tpch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package dev.colonnade.bench.worker;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.execution.BaseSubqueryExec;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.CommandResultExec;
+import org.apache.spark.sql.execution.InputAdapter;
+import org.apache.spark.sql.execution.ReusedSubqueryExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.sql.execution.command.ExecutedCommandExec;
+import org.apache.spark.sql.execution.datasources.v2.V2CommandExec;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what kept executed plans from being wholly native: operators left to Spark, rows evaluated
+ * by the JVM, and files read by Spark's reader.
+ */
+final class NativeCoverage {
+  private static final List<String> JVM_WORK_METRICS = List.of("jvmRows", "sparkReaderFiles");
+
+  private final Set<String> reasons = new LinkedHashSet<>();
+  private boolean sawOperator;
+
+  private NativeCoverage() {}
+
+  /** Returns no reasons if all ran natively, and null if the plans hold only commands. */
+  static @Nullable List<String> reasonsNotNative(List<SparkPlan> executedPlans) {
+    NativeCoverage coverage = new NativeCoverage();
+    executedPlans.forEach(plan -> coverage.visit(plan, true));
+    return coverage.sawOperator ? List.copyOf(coverage.reasons) : null;
+  }
+
+  /** A node is {@code atTop} when its query or subquery has no operator above it. */
+  private void visit(SparkPlan node, boolean atTop) {
+    if (node instanceof AdaptiveSparkPlanExec adaptive) {
+      visit(adaptive.executedPlan(), atTop);
+    } else if (node instanceof QueryStageExec stage) {
+      visit(stage.plan(), atTop);
+    } else if (node instanceof ReusedExchangeExec reused) {
+      visit(reused.child(), atTop);
+    } else if (node instanceof ReusedSubqueryExec reused) {
+      visit(reused.child(), atTop);
+    } else {
+      boolean wrapper = isWrapper(node);
+      if (!wrapper) {
+        judge(node, atTop);
+      }
+      asJava(node.children()).forEach(child -> visit(child, atTop && wrapper));
+      asJava(node.subqueries()).forEach(subquery -> visit(subquery, true));
+    }
+  }
+
+  private void judge(SparkPlan operator, boolean atTop) {
+    sawOperator = true;
+    if (operator.getClass().getName().startsWith("dev.colonnade.")) {
+      for (String name : JVM_WORK_METRICS) {
+        SQLMetric metric = asJava(operator.metrics()).get(name);
+        if (metric != null && metric.value() > 0) {
+          reasons.add(name);
+        }
+      }
+    } else if (!(atTop && operator instanceof ColumnarToRowExec)) {
+      reasons.add(operator.getClass().getSimpleName().replaceFirst("Exec$", ""));
+    }
+  }
+
+  /** Nodes that only hand data on. Spark's cache scan does so when it passes whole batches. */
+  private static boolean isWrapper(SparkPlan node) {
+    return node instanceof WholeStageCodegenExec
+        || node instanceof InputAdapter
+        || node instanceof AQEShuffleReadExec
+        || node instanceof BaseSubqueryExec
+        || node instanceof V2CommandExec
+        || node instanceof ExecutedCommandExec
+        || node instanceof CommandResultExec
+        || (node instanceof InMemoryTableScanExec && node.supportsColumnar());
+  }
+}
