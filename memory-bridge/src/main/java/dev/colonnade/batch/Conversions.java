@@ -1,0 +1,88 @@
+package dev.colonnade.batch;
+
+import dev.colonnade.memory.NativeTask;
+import java.util.NoSuchElementException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
+
+/** Turns streams of rows into streams of native batches, and back. */
+public final class Conversions {
+  private Conversions() {}
+
+  /** The batches must be {@link NativeBatch}es. */
+  public static Iterator<InternalRow> toRows(BatchSchema schema, Iterator<ColumnarBatch> batches) {
+    RowReader rows = new RowReader(schema);
+    return new AbstractIterator<>() {
+      @Override
+      public boolean hasNext() {
+        if (!rows.hasNext() && batches.hasNext()) {
+          rows.start((NativeBatch) batches.next());
+        }
+        return rows.hasNext();
+      }
+
+      @Override
+      public InternalRow next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        return rows.next();
+      }
+    };
+  }
+
+  public static BatchIterator toBatches(
+      NativeTask task, BatchSchema schema, Iterator<InternalRow> rows) {
+    return new RowBatcher(task, schema, rows);
+  }
+
+  private static final class RowBatcher extends BatchIterator {
+    private final NativeTask task;
+    private final BatchSchema schema;
+    private final Iterator<InternalRow> rows;
+    private final RowCollector collector;
+    private @Nullable UnsafeProjection toUnsafe;
+    private @Nullable RuntimeException failure;
+
+    RowBatcher(NativeTask task, BatchSchema schema, Iterator<InternalRow> rows) {
+      this.task = task;
+      this.schema = schema;
+      this.rows = rows;
+      collector = new RowCollector(schema);
+    }
+
+    @Override
+    protected @Nullable NativeBatch fetch() {
+      if (failure != null) {
+        throw failure;
+      }
+      try {
+        while (!collector.isFull() && rows.hasNext()) {
+          collector.add(asUnsafe(rows.next()));
+        }
+      } catch (RuntimeException e) {
+        if (collector.rowCount() == 0) {
+          throw e;
+        }
+        // The rows before a bad one go first: a LIMIT above may never ask for more.
+        failure = e;
+      }
+      return collector.rowCount() == 0 ? null : collector.finish(task);
+    }
+
+    private UnsafeRow asUnsafe(InternalRow row) {
+      if (row instanceof UnsafeRow unsafe) {
+        return unsafe;
+      }
+      if (toUnsafe == null) {
+        toUnsafe = UnsafeProjection.create(schema.types());
+      }
+      return toUnsafe.apply(row);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.colonnade.batch;
+
+import dev.colonnade.engine.Batches;
+import dev.colonnade.memory.NativeTask;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
+
+/** Gathers copies of UnsafeRows, and turns them into native batches. */
+public final class RowCollector {
+  private final BatchSchema schema;
+  private final int[] offsets = new int[Batches.MAX_ROWS + 1];
+  private byte[] bytes = new byte[4 << 10];
+  private int rowCount;
+
+  public RowCollector(BatchSchema schema) {
+    this.schema = schema;
+  }
+
+  public int rowCount() {
+    return rowCount;
+  }
+
+  public boolean isFull() {
+    return rowCount == Batches.MAX_ROWS || offsets[rowCount] >= Batches.TARGET_BYTES;
+  }
+
+  /** It must not be full. */
+  public void add(UnsafeRow row) {
+    int start = offsets[rowCount];
+    int end = Math.addExact(start, row.getSizeInBytes());
+    if (end > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(end, Math.min(bytes.length, Batches.TARGET_BYTES) * 2));
+    }
+    row.writeToMemory(bytes, (long) Platform.BYTE_ARRAY_OFFSET + start);
+    offsets[++rowCount] = end;
+  }
+
+  /** Hands over the rows so far, of which there must be one. The caller closes the batch. */
+  public NativeBatch finish(NativeTask task) {
+    int rows = rowCount;
+    rowCount = 0;
+    return new NativeBatch(
+        schema,
+        task.open(
+            self -> Batches.fromRows(self, schema.codes(), bytes, offsets, rows), Batches::close));
+  }
+}

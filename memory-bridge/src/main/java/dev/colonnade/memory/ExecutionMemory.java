@@ -1,0 +1,121 @@
+package dev.colonnade.memory;
+
+import dev.colonnade.engine.MemoryListener;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongUnaryOperator;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.memory.SparkOutOfMemoryError;
+import org.apache.spark.memory.TaskMemoryManager;
+
+/**
+ * Charges one task's native memory to Spark's execution pool.
+ *
+ * <p>Stock Spark keeps pages and rows in flight on the heap, uncharged, so it runs on a share of
+ * the off-heap pool too small for ours. To finish what it finishes, working memory that the
+ * off-heap pool refuses after all spilling is borrowed from the on-heap one, and repaid first.
+ */
+final class ExecutionMemory implements MemoryListener {
+  /** Room for a wide scan and a few huge rows. Eight tasks stay within Spark's least overhead. */
+  static final long MAX_BORROWED_BYTES = 48L << 20;
+
+  private final Account own;
+  private final Account borrowed;
+  private final AtomicLong peakBytes = new AtomicLong();
+
+  /**
+   * @param reclaim frees about so many native bytes for another consumer, and returns how many
+   */
+  ExecutionMemory(TaskMemoryManager manager, LongUnaryOperator reclaim) {
+    own = new Account(manager, manager.getTungstenMemoryMode(), reclaim);
+    borrowed = new Account(manager, MemoryMode.ON_HEAP, bytes -> 0);
+  }
+
+  @Override
+  public long acquire(long bytes, boolean essential) {
+    long granted;
+    if (essential) {
+      granted = own.acquire(bytes);
+      if (own.getMode() == MemoryMode.OFF_HEAP
+          && granted < bytes
+          && bytes - granted <= MAX_BORROWED_BYTES - borrowed.getUsed()) {
+        granted += borrowed.acquire(bytes - granted);
+      }
+    } else {
+      granted = own.acquire(bytes + borrowed.getUsed());
+      granted -= borrowed.release(granted);
+    }
+    peakBytes.accumulateAndGet(own.getUsed() + borrowed.getUsed(), Math::max);
+    return granted;
+  }
+
+  @Override
+  public void release(long bytes) {
+    own.release(bytes - borrowed.release(bytes));
+  }
+
+  @Override
+  public void throwOutOfMemory(long bytes, String poolTree) {
+    String setting =
+        own.getMode() == MemoryMode.OFF_HEAP
+            ? "spark.memory.offHeap.size"
+            : "spark.executor.memory";
+    // Spark's message ends with the second parameter, which is the only room there is for ours.
+    String advice =
+        "0, after Colonnade had spilled all it could. Raise %s, or run fewer tasks at once.\n%s";
+    throw new SparkOutOfMemoryError(
+        "UNABLE_TO_ACQUIRE_MEMORY",
+        Map.of(
+            "requestedBytes",
+            Long.toString(bytes),
+            "receivedBytes",
+            advice.formatted(setting, poolTree)));
+  }
+
+  long peakBytes() {
+    return peakBytes.get();
+  }
+
+  /** Keeps its own count, because the inherited one isn't safe across threads. */
+  private static final class Account extends MemoryConsumer {
+    private final AtomicLong usedBytes = new AtomicLong();
+    private final LongUnaryOperator reclaim;
+
+    Account(TaskMemoryManager manager, MemoryMode mode, LongUnaryOperator reclaim) {
+      super(manager, mode);
+      this.reclaim = reclaim;
+    }
+
+    long acquire(long bytes) {
+      long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
+      usedBytes.addAndGet(granted);
+      return granted;
+    }
+
+    /** Releases up to so many bytes, and returns how many. */
+    long release(long bytes) {
+      long released = Math.min(bytes, usedBytes.getAndUpdate(held -> Math.max(0, held - bytes)));
+      if (released > 0) {
+        taskMemoryManager.releaseExecutionMemory(released, this);
+      }
+      return released;
+    }
+
+    @Override
+    public long getUsed() {
+      return usedBytes.get();
+    }
+
+    @Override
+    public long spill(long size, MemoryConsumer trigger) {
+      // After a short grant the engine spills itself, so its own request never re-enters it.
+      return trigger == this ? 0 : reclaim.applyAsLong(size);
+    }
+
+    @Override
+    public String toString() {
+      return "Colonnade";
+    }
+  }
+}

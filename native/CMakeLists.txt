@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(colonnade CXX)
+
+option(COLONNADE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Fused multiply-add would round differently from Java. The baseline is SSE4.2, and wider
+# instruction sets are chosen at run time.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -march=x86-64-v2
+                    -mtune=generic -ffp-contract=off -fno-strict-aliasing -fno-omit-frame-pointer)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # These guesses differ between GCC versions, and must not stop a user's build.
+  add_compile_options(-Wno-error=maybe-uninitialized -Wno-error=array-bounds
+                      -Wno-error=stringop-overflow -Wno-error=deprecated-declarations)
+endif()
+add_compile_definitions(XXH_INLINE_ALL HWY_DISABLE_PCLMUL_AES
+                        "HWY_DISABLED_TARGETS=(~(HWY_SSE4|HWY_AVX2|HWY_AVX3))")
+if(COLONNADE_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/main/cpp/*.cc)
+list(FILTER engine_sources EXCLUDE REGEX "/src/main/cpp/jni/")
+add_library(colonnade_engine OBJECT ${engine_sources})
+target_include_directories(colonnade_engine PUBLIC src/main/cpp)
+
+# Only the headers are needed, and a headless JDK lacks the libraries that FindJNI requires.
+find_package(JNI QUIET)
+if(NOT JAVA_INCLUDE_PATH)
+  message(FATAL_ERROR "jni.h was not found: set JAVA_HOME to a JDK")
+endif()
+file(GLOB jni_sources CONFIGURE_DEPENDS src/main/cpp/jni/*.cc)
+add_library(colonnade SHARED ${jni_sources})
+target_include_directories(colonnade SYSTEM PRIVATE ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2})
+target_link_libraries(colonnade PRIVATE colonnade_engine)
+target_link_options(colonnade PRIVATE -static-libstdc++ -static-libgcc -Wl,--no-undefined
+                    -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/main/cpp/jni/exports.map)
+
+find_package(GTest QUIET)
+if(GTest_FOUND)
+  enable_testing()
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS src/test/cpp/*.cc)
+  add_executable(colonnade_tests EXCLUDE_FROM_ALL ${test_sources})
+  target_include_directories(colonnade_tests PRIVATE src/test/cpp)
+  target_compile_options(colonnade_tests PRIVATE -O0)
+  # The codec libraries stand in for the JVM's, which the product uses.
+  target_link_libraries(colonnade_tests PRIVATE colonnade_engine GTest::gmock GTest::gtest_main
+                                                lz4 zstd snappy)
+  add_test(NAME engine COMMAND colonnade_tests --gtest_brief=1)
+endif()

@@ -1,0 +1,71 @@
+#include "common/error.h"
+#include "jni/java_task.h"
+#include "vector/arrow_export.h"
+#include "vector/unsafe_rows.h"
+
+namespace colonnade::jni {
+
+COLONNADE_JNI(jlong, Batches, next)(JNIEnv* env, jclass, jlong source) {
+  return Guard(env, [&] {
+    std::optional<Batch> batch = FromHandle<BatchSource>(source).Next();
+    return batch ? ToHandle(std::make_unique<Batch>(std::move(*batch))) : 0;
+  });
+}
+
+COLONNADE_JNI(void, Batches, closeSource)(JNIEnv*, jclass, jlong source) {
+  DeleteHandle<BatchSource>(source);
+}
+
+COLONNADE_JNI(jint, Batches, rowCount)(JNIEnv*, jclass, jlong batch) {
+  return FromHandle<Batch>(batch).row_count;
+}
+
+COLONNADE_JNI(void, Batches, close)(JNIEnv*, jclass, jlong batch) { DeleteHandle<Batch>(batch); }
+
+COLONNADE_JNI(jlong, Batches, fromRows)
+(JNIEnv* env, jclass, jlong task, jintArray types, jbyteArray bytes, jintArray offsets,
+ jint row_count) {
+  return Guard(env, [&] {
+    COLONNADE_CHECK(row_count > 0 && row_count <= kMaxBatchRows, "a batch has 1 to 4096 rows");
+    MemoryPool& pool = FromHandle<JavaTask>(task).conversion_pool();
+    UnsafeRows rows{.offsets = pool.AllocateValues<jint>(row_count + 1), .row_count = row_count};
+    env->GetIntArrayRegion(offsets, 0, row_count + 1, rows.offsets.as<jint>());
+    CheckJavaException(env);
+    rows.bytes = pool.Allocate(rows.offsets.as<jint>()[row_count]);
+    env->GetByteArrayRegion(bytes, 0, rows.bytes.size(), rows.bytes.as<jbyte>());
+    CheckJavaException(env);
+    return ToHandle(std::make_unique<Batch>(FromUnsafeRows(ToSchema(env, types), rows, pool)));
+  });
+}
+
+COLONNADE_JNI(jint, Batches, toRows)
+(JNIEnv* env, jclass, jlong task, jintArray types, jlong batch, jint first_row, jbyteArray bytes,
+ jintArray offsets) {
+  return Guard(env, [&]() -> jint {
+    const jint capacity = env->GetArrayLength(bytes);
+    const UnsafeRows rows = ToUnsafeRows(ToSchema(env, types), FromHandle<Batch>(batch), first_row,
+                                         capacity, FromHandle<JavaTask>(task).conversion_pool());
+    const jint size = rows.bytes.size();
+    if (size > capacity) return -size;
+    env->SetByteArrayRegion(bytes, 0, size, rows.bytes.as<jbyte>());
+    env->SetIntArrayRegion(offsets, 0, rows.row_count + 1, rows.offsets.as<jint>());
+    CheckJavaException(env);
+    return rows.row_count;
+  });
+}
+
+COLONNADE_JNI(jlong, Batches, stringBytes)(JNIEnv*, jclass, jlong batch, jint column) {
+  return ArrowStringBytes(FromHandle<Batch>(batch).columns[column]);
+}
+
+COLONNADE_JNI(void, Batches, exportColumn)
+(JNIEnv* env, jclass, jintArray types, jlong batch, jint column, jlong validity, jlong offsets,
+ jlong values) {
+  Guard(env, [&] {
+    ExportToArrow(ToSchema(env, types)[column], FromHandle<Batch>(batch).columns[column],
+                  {reinterpret_cast<uint8_t*>(validity), reinterpret_cast<int32_t*>(offsets),
+                   reinterpret_cast<uint8_t*>(values)});
+  });
+}
+
+}  // namespace colonnade::jni

@@ -1,0 +1,22 @@
+// Copies a column into the classic Arrow layout, since Spark's ArrowColumnVector can't read views.
+#pragma once
+
+#include <cstdint>
+
+#include "vector/vector.h"
+
+namespace colonnade {
+
+// Zeroed buffers of Arrow's exact sizes. Only strings have offsets.
+struct ArrowBuffers {
+  uint8_t* validity;
+  int32_t* offsets;
+  uint8_t* values;
+};
+
+// The size of `values` for a column of strings.
+int64_t ArrowStringBytes(const Vector& strings);
+
+void ExportToArrow(Type type, const Vector& column, const ArrowBuffers& out);
+
+}  // namespace colonnade

@@ -1,0 +1,36 @@
+package dev.colonnade.engine;
+
+/** Native batches and their sources. {@code types} are {@link ColumnType#code()}s. */
+public final class Batches {
+  public static final int MAX_ROWS = 4096;
+  public static final int TARGET_BYTES = 1 << 20;
+
+  private Batches() {}
+
+  /** Returns a new batch from a native BatchSource, or 0 at its end. */
+  public static native long next(long source);
+
+  public static native void closeSource(long source);
+
+  public static native int rowCount(long batch);
+
+  public static native void close(long batch);
+
+  /** Makes a batch of UnsafeRows, of which row i spans from offsets[i] to offsets[i + 1]. */
+  public static native long fromRows(
+      long task, int[] types, byte[] bytes, int[] offsets, int rowCount);
+
+  /**
+   * Writes as many UnsafeRows as fit, from {@code firstRow} on, and returns their number. If not
+   * even one fits, returns minus its size.
+   */
+  public static native int toRows(
+      long task, int[] types, long batch, int firstRow, byte[] bytes, int[] offsets);
+
+  /** The total length of a column's strings. */
+  public static native long stringBytes(long batch, int column);
+
+  /** Copies a column to the addresses of zeroed Arrow buffers. Only strings use {@code offsets}. */
+  public static native void exportColumn(
+      int[] types, long batch, int column, long validity, long offsets, long values);
+}

@@ -1,0 +1,85 @@
+#include <numeric>
+
+#include "testing/batches.h"
+#include "testing/fake_task.h"
+#include "testing/simd_test.h"
+#include "vector/row_store.h"
+#include "vector/unsafe_rows.h"
+
+namespace colonnade::testing {
+namespace {
+
+class VectorTest : public SimdTest {
+ protected:
+  FakeTask task_;
+  std::mt19937_64 random_{7};
+};
+COLONNADE_FOR_EACH_INSTRUCTION_SET(VectorTest);
+
+TEST_P(VectorTest, SelectKeepsTheSelectedRowsAtAnyDensity) {
+  for (const uint64_t percent : {3, 30, 97, 100}) {
+    const Batch batch = RandomBatch(EveryType(), 1000 + percent, random_, task_.pool());
+    const std::vector<Row> all = RowsOf(batch);
+    Selection rows = Selection::All(batch.row_count);
+    rows.KeepIf([&](int32_t) { return random_() % 100 < percent; });
+    std::vector<Row> expected;
+    rows.ForEach([&](int32_t row) { expected.push_back(all[row]); });
+    EXPECT_EQ(RowsOf(Select(batch, rows, task_.pool())), expected) << percent;
+  }
+}
+
+TEST_P(VectorTest, StringViewsCompareAsUnsignedBytes) {
+  const Vector strings = Flatten(
+      RandomVector({TypeKind::kString}, 200, random_, task_.pool(), {.max_string_bytes = 16}),
+      task_.pool());
+  const std::span views(strings.data<StringView>(), strings.size);
+  for (const StringView& left : views) {
+    EXPECT_EQ(StringView::FromPadded(left.data(), left.size()), left);
+    for (const StringView& right : views) {
+      ASSERT_EQ(left <=> right, std::string(left.text()) <=> std::string(right.text()));
+      ASSERT_EQ(left == right, left.text() == right.text());
+    }
+  }
+}
+
+TEST_P(VectorTest, UnsafeRowsRoundTripInPieces) {
+  const Schema schema = EveryType();
+  for (int round = 0; round < 8; ++round) {
+    const Batch batch = RandomBatch(schema, 1 + random_() % 500, random_, task_.pool());
+    std::vector<Row> returned;
+    int64_t bytes = 0;
+    while (std::ssize(returned) < batch.row_count) {
+      const UnsafeRows rows = ToUnsafeRows(schema, batch, returned.size(), 5000, task_.pool());
+      bytes += rows.bytes.size();
+      for (const Row& row : RowsOf(FromUnsafeRows(schema, rows, task_.pool())))
+        returned.push_back(row);
+    }
+    EXPECT_EQ(returned, RowsOf(batch));
+    EXPECT_EQ(bytes, UnsafeRowBytes(schema, batch));
+  }
+}
+
+TEST_P(VectorTest, RowStoreGathersAcrossChunks) {
+  RowStore store(EveryType(), task_.pool());
+  std::vector<Row> all;
+  while (all.size() < 2 * kMaxBatchRows) {
+    const Batch batch = RandomBatch(store.schema(), 1 + random_() % 2000, random_, task_.pool());
+    store.Append(batch);
+    for (const Row& row : RowsOf(batch)) all.push_back(row);
+  }
+  std::vector<uint32_t> rows = {RowStore::kNoRow};
+  std::vector<Row> expected = {Row(store.schema().size())};
+  for (int i = 0; i < 1000; ++i) expected.push_back(all[rows.emplace_back(random_() % all.size())]);
+  EXPECT_EQ(RowsOf(store.Gather(rows, task_.pool())), expected);
+}
+
+TEST_P(VectorTest, RowStoreBoundsBatchesInBytes) {
+  RowStore store({{TypeKind::kString}}, task_.pool());
+  store.Append(
+      {8,
+       {StringsOf(std::vector<Cell>(8, std::string(kTargetBatchBytes / 2, 'x')), task_.pool())}});
+  EXPECT_EQ(store.Read(0, task_.pool()).row_count, 2);
+}
+
+}  // namespace
+}  // namespace colonnade::testing
