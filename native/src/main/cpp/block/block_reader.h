@@ -36,7 +36,8 @@ class BlockReader : public BatchSource {
   MemoryPool& pool_;
   int64_t batch_bytes_;
   int32_t batch_rows_;
-  std::optional<BlockHeader> header_;
+  BlockHeader header_{};
+  bool has_header_ = false;
 };
 
 // Reads bytes that outlive it.

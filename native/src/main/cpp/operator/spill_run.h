@@ -8,7 +8,7 @@
 namespace colonnade {
 
 // Batches on disk: written once, and then read in order any number of times. It holds no memory
-// between calls, and about three times kBlockBytes during one. Destroying it deletes the file.
+// between calls, and a few times kBlockBytes during one. Destroying it deletes the file.
 // One thread at a time.
 class SpillRun {
  public:
