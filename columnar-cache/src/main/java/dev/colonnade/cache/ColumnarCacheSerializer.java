@@ -1,0 +1,165 @@
+package dev.colonnade.cache;
+
+import dev.colonnade.batch.BatchSchema;
+import dev.colonnade.batch.Conversions;
+import dev.colonnade.engine.NativeLibrary;
+import dev.colonnade.memory.NativeTask;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.columnar.CachedBatch;
+import org.apache.spark.sql.columnar.CachedBatchSerializer;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.columnar.DefaultCachedBatchSerializer;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.storage.StorageLevel;
+import org.slf4j.LoggerFactory;
+import scala.Function1;
+import scala.Function2;
+import scala.Option;
+import scala.collection.Iterator;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
+/**
+ * The value of {@code spark.sql.cache.serializer}. It needs no plugin.
+ *
+ * <p>Whether a table is ours or is left to Spark's serializer depends only on its schema and on
+ * whether the driver has the engine. No setting is involved, so a table is always read as it was
+ * written.
+ */
+public final class ColumnarCacheSerializer implements CachedBatchSerializer {
+  private static final long serialVersionUID = 1L;
+
+  private final DefaultCachedBatchSerializer stock = new DefaultCachedBatchSerializer();
+  private final boolean hasEngine = NativeLibrary.failure().isEmpty();
+
+  public ColumnarCacheSerializer() {
+    NativeLibrary.failure()
+        .ifPresent(
+            cause ->
+                LoggerFactory.getLogger(ColumnarCacheSerializer.class)
+                    .warn("Tables will be cached by Spark's own serializer, because {}", cause));
+  }
+
+  /** Whether the scan has columnar output, and that is made of native batches. */
+  public static boolean producesNativeBatches(InMemoryTableScanExec scan) {
+    return scan.supportsColumnar()
+        && scan.relation().cacheBuilder().serializer() instanceof ColumnarCacheSerializer ours
+        && ours.stores(scan.relation().output());
+  }
+
+  @Override
+  public boolean supportsColumnarInput(Seq<Attribute> schema) {
+    return stores(schema);
+  }
+
+  @Override
+  public SparkPlan convertToColumnarPlanIfPossible(SparkPlan plan) {
+    return CachedPlans.choose(
+        plan, CachedBatchSerializer.super.convertToColumnarPlanIfPossible(plan));
+  }
+
+  @Override
+  public RDD<CachedBatch> convertInternalRowToCachedBatch(
+      RDD<InternalRow> input, Seq<Attribute> schema, StorageLevel level, SQLConf conf) {
+    if (!stores(schema)) {
+      return stock.convertInternalRowToCachedBatch(input, schema, level, conf);
+    }
+    BatchSchema types = BatchSchema.of(schema);
+    return new EncodingRdd(
+        map(
+            input,
+            ColumnarBatch.class,
+            rows -> Conversions.toBatches(NativeTask.current(), types, rows)),
+        types,
+        level);
+  }
+
+  @Override
+  public RDD<CachedBatch> convertColumnarBatchToCachedBatch(
+      RDD<ColumnarBatch> input, Seq<Attribute> schema, StorageLevel level, SQLConf conf) {
+    BatchSchema types = BatchSchema.of(schema);
+    return new EncodingRdd(
+        map(input, ColumnarBatch.class, batches -> new BatchImporter(types, batches)),
+        types,
+        level);
+  }
+
+  @Override
+  public Function2<Object, Iterator<CachedBatch>, Iterator<CachedBatch>> buildFilter(
+      Seq<Expression> predicates, Seq<Attribute> cached) {
+    return stores(cached)
+        ? new SegmentPruner(predicates, cached, stock)
+        : stock.buildFilter(predicates, cached);
+  }
+
+  @Override
+  public boolean supportsColumnarOutput(StructType schema) {
+    return stores(schema) || stock.supportsColumnarOutput(schema);
+  }
+
+  @Override
+  public Option<Seq<String>> vectorTypes(Seq<Attribute> attributes, SQLConf conf) {
+    // These are only the selected columns, which don't tell whose table it is.
+    return hasEngine ? Option.empty() : stock.vectorTypes(attributes, conf);
+  }
+
+  @Override
+  public RDD<ColumnarBatch> convertCachedBatchToColumnarBatch(
+      RDD<CachedBatch> input, Seq<Attribute> cached, Seq<Attribute> selected, SQLConf conf) {
+    if (!stores(cached)) {
+      return stock.convertCachedBatchToColumnarBatch(input, cached, selected, conf);
+    }
+    SegmentReader.Selection selection = select(cached, selected);
+    return map(input, ColumnarBatch.class, segments -> new SegmentReader(selection, segments));
+  }
+
+  @Override
+  public RDD<InternalRow> convertCachedBatchToInternalRow(
+      RDD<CachedBatch> input, Seq<Attribute> cached, Seq<Attribute> selected, SQLConf conf) {
+    if (!stores(cached)) {
+      return stock.convertCachedBatchToInternalRow(input, cached, selected, conf);
+    }
+    SegmentReader.Selection selection = select(cached, selected);
+    return map(
+        input,
+        InternalRow.class,
+        segments -> Conversions.toRows(selection.output(), new SegmentReader(selection, segments)));
+  }
+
+  private boolean stores(Seq<Attribute> schema) {
+    return stores(DataTypeUtils.fromAttributes(schema));
+  }
+
+  private boolean stores(StructType schema) {
+    return hasEngine
+        && Arrays.stream(schema.fields())
+            .allMatch(field -> BatchSchema.columnType(field.dataType()).isPresent());
+  }
+
+  private static SegmentReader.Selection select(Seq<Attribute> cached, Seq<Attribute> selected) {
+    List<ExprId> ids = CollectionConverters.asJava(cached).stream().map(Attribute::exprId).toList();
+    return new SegmentReader.Selection(
+        BatchSchema.of(cached),
+        CollectionConverters.asJava(selected).stream().map(a -> ids.indexOf(a.exprId())).toList(),
+        BatchSchema.of(selected));
+  }
+
+  private static <T, U> RDD<U> map(RDD<T> input, Class<U> type, PartitionFunction<T, U> function) {
+    return input.mapPartitionsInternal(function, false, ClassTag.apply(type));
+  }
+
+  private interface PartitionFunction<T, U>
+      extends Function1<Iterator<T>, Iterator<U>>, Serializable {}
+}
