@@ -1,0 +1,158 @@
+#include "cache/symbol_table.h"
+
+#include <bit>
+#include <cstring>
+
+#include "common/error.h"
+
+namespace colonnade::cache {
+namespace {
+
+constexpr uint32_t Pack(uint32_t code, uint32_t length) { return code | length << 8; }
+
+// A stretch of text on its way to codes.
+struct Lane {
+  const uint8_t* in;
+  uint8_t* out;
+
+  void Emit(SymbolIndex::Match match) {
+    StoreUnaligned<uint16_t>(out, match.code | *in << 8);
+    out += 1 + ((match.code + 1) >> 8);
+    in += match.length;
+  }
+
+  void Step(const SymbolIndex& index) { Emit(index.Find(LoadUnaligned<uint64_t>(in))); }
+
+  void Finish(const SymbolIndex& index, const uint8_t* end) {
+    while (in < end) {
+      const SymbolIndex::Match match = index.Find(LoadUnaligned<uint64_t>(in));
+      Emit(match.length <= end - in ? match : index.FindSingle(*in));
+    }
+  }
+};
+
+// The top bit of the first escape among eight codes is the lowest bit set.
+uint64_t FindEscapes(uint64_t codes) {
+  return (~codes - 0x0101010101010101) & codes & 0x8080808080808080;
+}
+
+}  // namespace
+
+SymbolIndex::SymbolIndex() {
+  singles_.fill(Pack(SymbolTable::kEscape, 1));
+  // An empty slot holds a pair that hashes elsewhere.
+  pairs_.fill(0);
+  pairs_[PairSlot(0)] = 1 << 16;
+}
+
+SymbolIndex::SymbolIndex(const SymbolTable& table) : SymbolIndex() {
+  for (int code = 0; code < table.size; ++code)
+    TryAdd(table.words[code], table.lengths[code], code);
+}
+
+bool SymbolIndex::TryAdd(uint64_t word, int length, uint8_t code) {
+  const uint32_t match = Pack(code, length);
+  if (length == 1) {
+    singles_[word] = match;
+  } else if (length == 2) {
+    uint32_t& slot = pairs_[PairSlot(word)];
+    if ((slot & 0xFFFF) != 0) return false;
+    slot = word << 16 | match;
+  } else {
+    Long& slot = longs_[LongSlot(word)];
+    if (slot.match != 0) return false;
+    slot = {word, static_cast<uint32_t>(64 - 8 * length), match};
+  }
+  return true;
+}
+
+void SymbolTable::Write(block::ByteBuilder& out) const {
+  out.PutByte(size);
+  out.Put({lengths.data(), static_cast<size_t>(size)});
+  for (int code = 0; code < size; ++code) StoreUnaligned(out.Extend(lengths[code]), words[code]);
+}
+
+SymbolTable SymbolTable::Read(block::ByteCursor& in) {
+  SymbolTable table;
+  for (const uint8_t length : in.Take(in.TakeByte())) {
+    COLONNADE_CHECK_DATA(length >= 1 && length <= kMaxSymbolBytes, "a symbol has a wrong length");
+    uint64_t word = 0;
+    int shift = 0;
+    for (const uint64_t byte : in.Take(length)) word |= byte << 8 * shift++;
+    table.Add(word, length);
+  }
+  return table;
+}
+
+void SymbolTable::Encode(Bytes text, block::ByteBuilder& out) const {
+  // Each lookup waits for the one before it, so several stretches are encoded in turn.
+  constexpr int kLanes = 4;
+  const SymbolIndex index(*this);
+  const size_t start = out.size();
+  uint8_t* const room = out.Extend(2 * text.size() + kLanes);
+  const auto begin = [&](int lane) { return text.size() * lane / kLanes; };
+  const auto output = [&](int lane) { return room + 2 * begin(lane) + lane; };
+
+  std::array<Lane, kLanes> lanes;
+  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = {text.data() + begin(lane), output(lane)};
+  while (true) {
+    ptrdiff_t least_left = PTRDIFF_MAX;
+    for (int lane = 0; lane < kLanes; ++lane)
+      least_left = std::min(least_left, text.data() + begin(lane + 1) - lanes[lane].in);
+    if (least_left < kMaxSymbolBytes) break;
+    auto [a, b, c, d] = lanes;
+    for (ptrdiff_t steps = least_left / kMaxSymbolBytes; steps > 0; --steps) {
+      a.Step(index);
+      b.Step(index);
+      c.Step(index);
+      d.Step(index);
+    }
+    lanes = {a, b, c, d};
+  }
+
+  size_t size = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    lanes[lane].Finish(index, text.data() + begin(lane + 1));
+    const size_t lane_size = lanes[lane].out - output(lane);
+    std::memmove(room + size, output(lane), lane_size);
+    size += lane_size;
+  }
+  out.Truncate(start + size);
+}
+
+void SymbolTable::Decode(Bytes codes, MutableBytes text) const {
+  static_assert(8 * kMaxSymbolBytes <= kBufferPadding, "Eight symbols may pass the end");
+  const uint8_t* in = codes.data();
+  const uint8_t* const in_end = in + codes.size();
+  uint8_t* out = text.data();
+  const uint8_t* const out_end = out + text.size();
+  const auto expand = [&](uint8_t code) {
+    const size_t length = lengths[code];
+    StoreUnaligned(out, words[code]);
+    out += length;
+  };
+
+  while (in_end - in > 8 && out < out_end) {
+    const auto eight = LoadUnaligned<uint64_t>(in);
+    if (const uint64_t escapes = FindEscapes(eight); escapes != 0) [[unlikely]] {
+      for (int left = std::countr_zero(escapes) / 8; left > 0; --left) expand(*in++);
+      *out++ = in[1];
+      in += 2;
+    } else {
+#pragma GCC unroll 8
+      for (int i = 0; i < 8; ++i) expand(in[i]);
+      in += 8;
+    }
+  }
+  while (in < in_end && out < out_end) {
+    const uint8_t code = *in++;
+    if (code != kEscape) {
+      expand(code);
+    } else if (in < in_end) {
+      *out++ = *in++;
+    }
+  }
+  COLONNADE_CHECK_DATA(in == in_end && out == out_end, "encoded text has a wrong length");
+}
+
+}  // namespace colonnade::cache
