@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
@@ -47,7 +48,7 @@ public final class Conversions {
     private final Iterator<InternalRow> rows;
     private final RowCollector collector;
     private @Nullable UnsafeProjection toUnsafe;
-    private @Nullable RuntimeException failure;
+    private @Nullable Exception failure;
 
     RowBatcher(NativeTask task, BatchSchema schema, Iterator<InternalRow> rows) {
       this.task = task;
@@ -59,13 +60,13 @@ public final class Conversions {
     @Override
     protected @Nullable NativeBatch fetch() {
       if (failure != null) {
-        throw failure;
+        Platform.throwException(failure);
       }
       try {
         while (!collector.isFull() && rows.hasNext()) {
           collector.add(asUnsafe(rows.next()));
         }
-      } catch (RuntimeException e) {
+      } catch (Exception e) {
         if (collector.rowCount() == 0) {
           throw e;
         }

@@ -1,0 +1,42 @@
+// The scalar functions that a plan may name. Each maker gets a call whose types the planner has
+// already checked, and some serve several names.
+#pragma once
+
+#include "expr/call.h"
+
+namespace colonnade {
+
+// Throws InternalError for an unknown name or a wrong number of arguments.
+ExprPtr MakeFunction(Signature signature);
+
+ExprPtr MakeConnective(Signature signature);
+ExprPtr MakeNot(Signature signature);
+ExprPtr MakeNullTest(Signature signature);
+ExprPtr MakeCoalesce(Signature signature);
+
+ExprPtr MakeComparison(Signature signature);
+ExprPtr MakeNullSafeEqual(Signature signature);
+// The first argument against the rest, which are literals.
+ExprPtr MakeIn(Signature signature);
+
+ExprPtr MakeArithmetic(Signature signature);
+ExprPtr MakeDivision(Signature signature);
+ExprPtr MakeSignChange(Signature signature);
+ExprPtr MakeNormalizeFloat(Signature signature);
+ExprPtr MakeIsNan(Signature signature);
+
+ExprPtr MakeCast(Signature signature);
+ExprPtr MakeUnscaledValue(Signature signature);
+ExprPtr MakeDecimalFromUnscaled(Signature signature);
+
+ExprPtr MakeDatePart(Signature signature);
+
+// The second argument is a literal pattern with no escapes and no wildcard but %.
+ExprPtr MakeLike(Signature signature);
+ExprPtr MakeStringSearch(Signature signature);
+ExprPtr MakeSubstring(Signature signature);
+ExprPtr MakeLength(Signature signature);
+ExprPtr MakeCaseMapping(Signature signature);
+ExprPtr MakeConcat(Signature signature);
+
+}  // namespace colonnade
