@@ -21,11 +21,13 @@ struct Lane {
     in += match.length;
   }
 
-  void Step(const SymbolIndex& index) { Emit(index.Find(LoadUnaligned<uint64_t>(in))); }
+  SymbolIndex::Match Find(const SymbolIndex& index) const {
+    return index.Find(LoadUnaligned<uint64_t>(in));
+  }
 
   void Finish(const SymbolIndex& index, const uint8_t* end) {
     while (in < end) {
-      const SymbolIndex::Match match = index.Find(LoadUnaligned<uint64_t>(in));
+      const SymbolIndex::Match match = Find(index);
       Emit(match.length <= end - in ? match : index.FindSingle(*in));
     }
   }
@@ -102,10 +104,11 @@ void SymbolTable::Encode(Bytes text, block::ByteBuilder& out) const {
     if (least_left < kMaxSymbolBytes) break;
     auto [a, b, c, d] = lanes;
     for (ptrdiff_t steps = least_left / kMaxSymbolBytes; steps > 0; --steps) {
-      a.Step(index);
-      b.Step(index);
-      c.Step(index);
-      d.Step(index);
+      const std::array matches{a.Find(index), b.Find(index), c.Find(index), d.Find(index)};
+      a.Emit(matches[0]);
+      b.Emit(matches[1]);
+      c.Emit(matches[2]);
+      d.Emit(matches[3]);
     }
     lanes = {a, b, c, d};
   }
@@ -139,8 +142,18 @@ void SymbolTable::Decode(Bytes codes, MutableBytes text) const {
       *out++ = in[1];
       in += 2;
     } else {
+      // All loads go first, or each might have to wait for the address of the store before it.
+      // As doubles, the symbols wait in vector registers and leave the others to the offsets.
+      std::array<double, 8> symbols;
+      std::array<size_t, 9> starts{};
 #pragma GCC unroll 8
-      for (int i = 0; i < 8; ++i) expand(in[i]);
+      for (int i = 0; i < 8; ++i) {
+        symbols[i] = std::bit_cast<double>(words[in[i]]);
+        starts[i + 1] = starts[i] + lengths[in[i]];
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < 8; ++i) StoreUnaligned(out + starts[i], symbols[i]);
+      out += starts[8];
       in += 8;
     }
   }
