@@ -156,6 +156,17 @@ public final class NativeTask implements AutoCloseable {
     return file;
   }
 
+  /** Throws if the task was killed, or is closing. */
+  public void checkCancelled() {
+    TaskContext caller = context != null ? context : TaskContext.get();
+    if (caller != null) {
+      caller.killTaskIfInterrupted();
+    }
+    if (closing) {
+      throw new TaskKilledException("The task has ended");
+    }
+  }
+
   void runIfOpen(Runnable action) {
     lifetime.readLock().lock();
     try {
@@ -238,13 +249,7 @@ public final class NativeTask implements AutoCloseable {
 
     @Override
     public void checkCancelled() {
-      TaskContext caller = context != null ? context : TaskContext.get();
-      if (caller != null) {
-        caller.killTaskIfInterrupted();
-      }
-      if (closing) {
-        throw new TaskKilledException("The task has ended");
-      }
+      NativeTask.this.checkCancelled();
     }
   }
 }

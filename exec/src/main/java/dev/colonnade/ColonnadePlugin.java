@@ -1,0 +1,43 @@
+package dev.colonnade;
+
+import dev.colonnade.engine.NativeLibrary;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns Colonnade on, when it is named in {@code spark.plugins}. */
+public final class ColonnadePlugin implements SparkPlugin {
+  private static final Logger LOG = LoggerFactory.getLogger(ColonnadePlugin.class);
+  private static final String INSTALLED = "installed";
+
+  @Override
+  public DriverPlugin driverPlugin() {
+    return new DriverPlugin() {
+      @Override
+      public Map<String, String> init(SparkContext spark, PluginContext context) {
+        boolean installed =
+            Installer.install(spark.conf(), spark.version(), NativeLibrary::failure);
+        return Map.of(INSTALLED, Boolean.toString(installed));
+      }
+    };
+  }
+
+  @Override
+  public ExecutorPlugin executorPlugin() {
+    return new ExecutorPlugin() {
+      @Override
+      public void init(PluginContext context, Map<String, String> fromDriver) {
+        if (Boolean.parseBoolean(fromDriver.get(INSTALLED))) {
+          // Throwing here would stop the executor, which can still run Spark's own tasks.
+          NativeLibrary.failure()
+              .ifPresent(cause -> LOG.warn("Native tasks will fail on this executor: {}", cause));
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** The plugin's entry points and settings. */
+@NullMarked
+package dev.colonnade;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,178 @@
+package dev.colonnade.plan;
+
+import dev.colonnade.Scala;
+import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.NodeContext;
+import dev.colonnade.substrait.OperatorMetrics;
+import dev.colonnade.substrait.PipelineNode;
+import dev.colonnade.substrait.RelTranslator;
+import dev.colonnade.substrait.Relation;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/**
+ * One of Spark's operators, run natively as part of a {@link ColonnadeStage}.
+ *
+ * <p>It holds Spark's own node, over the converted children, and takes its arguments, properties
+ * and identity from it. So Spark's rules rewrite its subqueries, and two plans that Spark tells
+ * apart are never taken for each other.
+ */
+public final class ColonnadeOperator extends SparkPlan implements PipelineNode {
+  private static final long serialVersionUID = 1L;
+
+  private final SparkPlan original;
+  private final RelTranslator<SparkPlan> translator;
+  private final Demand demand;
+  private @Nullable Map<String, SQLMetric> metrics;
+
+  @SuppressWarnings("unchecked") // Every copy of the original has its class.
+  public <T extends SparkPlan> ColonnadeOperator(
+      T original, RelTranslator<? super T> translator, Demand demand) {
+    this.original = original;
+    this.translator = (RelTranslator<SparkPlan>) translator;
+    this.demand = demand;
+    copyTagsFrom(original);
+  }
+
+  public SparkPlan original() {
+    return original;
+  }
+
+  @Override
+  public Demand demand() {
+    return demand;
+  }
+
+  @Override
+  public Relation translate(NodeContext context) {
+    waitForSubqueries();
+    return translator.translate(original, context);
+  }
+
+  @Override
+  public synchronized Map<String, SQLMetric> metricsByName() {
+    if (metrics == null) {
+      metrics = new HashMap<>(translator.extraMetrics(original));
+      metrics.putAll(OperatorMetrics.create(sparkContext(), translator.spills()));
+    }
+    return metrics;
+  }
+
+  @Override
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return Scala.map(metricsByName());
+  }
+
+  @Override
+  public boolean supportsColumnar() {
+    return true;
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return new ColonnadeStage(this).execute();
+  }
+
+  @Override
+  public RDD<ColumnarBatch> doExecuteColumnar() {
+    return new ColonnadeStage(this).executeColumnar();
+  }
+
+  @Override
+  public String nodeName() {
+    return "Colonnade" + original.nodeName();
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    return "Colonnade" + original.simpleString(maxFields);
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return original.output();
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return original.producedAttributes();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return original.outputPartitioning();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return demand.ordered() ? original.outputOrdering() : Scala.seq(java.util.List.of());
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return original.children();
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return around(original.withNewChildren(children));
+  }
+
+  @Override
+  public SparkPlan makeCopy(Object[] arguments) {
+    return around(original.makeCopy(arguments));
+  }
+
+  @Override
+  public SparkPlan clone() {
+    return around(original.clone());
+  }
+
+  @Override
+  public SparkPlan doCanonicalize() {
+    return around(original.canonicalized());
+  }
+
+  @Override
+  public int productArity() {
+    return original.productArity();
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return original.productElement(index);
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof ColonnadeOperator;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ColonnadeOperator node
+        && original.equals(node.original)
+        && demand.equals(node.demand);
+  }
+
+  @Override
+  public int hashCode() {
+    return original.hashCode();
+  }
+
+  private ColonnadeOperator around(SparkPlan copy) {
+    return new ColonnadeOperator(copy, translator, demand);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.colonnade.plan;
+
+import dev.colonnade.Scala;
+import dev.colonnade.Settings;
+import dev.colonnade.substrait.PipelineBuilder;
+import dev.colonnade.substrait.PipelineSpec;
+import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the {@link ColonnadeOperator}s directly below it as one native pipeline. Their Substrait
+ * plan is written only at execution, when the results of subqueries are known.
+ */
+public final class ColonnadeStage extends ColonnadeUnaryNode {
+  /** The metric for rows that left the pipeline to be evaluated by the JVM. */
+  public static final String JVM_ROWS = "jvmRows";
+
+  private static final long serialVersionUID = 1L;
+
+  private @Nullable SQLMetric jvmRows;
+
+  public ColonnadeStage(SparkPlan child) {
+    super(child);
+  }
+
+  @Override
+  public SparkPlan withNewChildInternal(SparkPlan newChild) {
+    return new ColonnadeStage(newChild);
+  }
+
+  @Override
+  public boolean supportsColumnar() {
+    return true;
+  }
+
+  @Override
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return Scala.map(Map.of(JVM_ROWS, jvmRows()));
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return new ColonnadeColumnarToRow(this).execute();
+  }
+
+  @Override
+  public RDD<ColumnarBatch> doExecuteColumnar() {
+    PipelineBuilder builder = new PipelineBuilder(Settings.of(conf()));
+    PipelineSpec spec = builder.build(child(), jvmRows());
+    return new StageRdd(sparkContext(), builder.partitionedInputs(), spec);
+  }
+
+  private synchronized SQLMetric jvmRows() {
+    if (jvmRows == null) {
+      jvmRows = SQLMetrics.createMetric(sparkContext(), "rows evaluated by the JVM");
+    }
+    return jvmRows;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.colonnade.plan;
+
+import dev.colonnade.Settings;
+import dev.colonnade.substrait.PipelineBuilder;
+import dev.colonnade.substrait.PipelineSpec;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.Iterator;
+
+/** Evaluates any expressions over native batches, for nodes that aren't part of a stage. */
+public final class NativeProjection implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final PipelineSpec spec;
+
+  /**
+   * Made on the driver, after any subqueries have finished.
+   *
+   * @param jvmRows the node's {@link ColonnadeStage#JVM_ROWS} metric
+   */
+  public NativeProjection(
+      List<? extends Expression> outputs, List<Attribute> input, SQLMetric jvmRows) {
+    spec = new PipelineBuilder(Settings.of(SQLConf.get())).buildProjection(outputs, input, jvmRows);
+  }
+
+  public Iterator<ColumnarBatch> apply(int partitionIndex, Iterator<ColumnarBatch> batches) {
+    return new PipelineIterator(spec, partitionIndex, List.of(batches));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.colonnade.planner;
+
+import dev.colonnade.Settings;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Converts each plan, or under AQE each stage, once Spark has finished planning it. */
+public final class ColonnadeRule extends ColumnarRule {
+  private static final Logger LOG = LoggerFactory.getLogger(ColonnadeRule.class);
+
+  private final SparkSession session;
+
+  public ColonnadeRule(SparkSession session) {
+    this.session = session;
+  }
+
+  @Override
+  public Rule<SparkPlan> postColumnarTransitions() {
+    return new Convert();
+  }
+
+  /** Tags the fallbacks in the result, and reports none of them. */
+  SparkPlan convert(SparkPlan plan) {
+    Settings settings = settings();
+    if (!settings.enabled()) {
+      return plan;
+    }
+    if (plan.exists(node -> node.logicalLink().exists(LogicalPlan::isStreaming))) {
+      plan.collectLeaves()
+          .foreach(
+              leaf -> {
+                Fallbacks.record(leaf, "so does all of a streaming query");
+                return leaf;
+              });
+      return plan;
+    }
+    boolean hasPlugin =
+        session
+            .sparkContext()
+            .conf()
+            .get("spark.plugins", "")
+            .contains("dev.colonnade.ColonnadePlugin");
+    return new Planner(settings, !hasPlugin).convertRoot(plan);
+  }
+
+  private Settings settings() {
+    return Settings.of(session.sessionState().conf());
+  }
+
+  private final class Convert extends Rule<SparkPlan> {
+    @Override
+    public SparkPlan apply(SparkPlan plan) {
+      // A bad setting must not stop the SET that mends it.
+      if (plan.children().isEmpty()
+          && SparkOperators.isScaffolding(plan)
+          && !plan.supportsColumnar()) {
+        return plan;
+      }
+      SparkPlan converted = convert(plan);
+      List<String> reasons = Fallbacks.ofStage(converted);
+      if (!reasons.isEmpty() && settings().enabled() && settings().failOnFallback()) {
+        throw new UnsupportedOperationException(
+            "%s. Set %s=log to allow that."
+                .formatted(String.join("; ", reasons), Settings.ON_FALLBACK));
+      }
+      reasons.forEach(LOG::info);
+      return converted;
+    }
+  }
+}

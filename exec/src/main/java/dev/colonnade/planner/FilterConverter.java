@@ -1,0 +1,102 @@
+package dev.colonnade.planner;
+
+import dev.colonnade.Scala;
+import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.ExpressionTranslator;
+import dev.colonnade.substrait.NodeContext;
+import dev.colonnade.substrait.RelTranslator;
+import dev.colonnade.substrait.Relation;
+import io.substrait.proto.ReadRel;
+import io.substrait.proto.Rel;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.execution.FilterExec;
+
+/** Over a Parquet scan, the conditions before the first that may fail are applied by the scan. */
+final class FilterConverter implements OperatorConverter<FilterExec>, RelTranslator<FilterExec> {
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public Class<FilterExec> operator() {
+    return FilterExec.class;
+  }
+
+  @Override
+  public Conversion convert(FilterExec node, Demand demand, Planner planner) {
+    return planner.operator(node, this, demand, Planner.inputDemand(node, demand));
+  }
+
+  @Override
+  public Relation translate(FilterExec node, NodeContext context) {
+    Relation input = context.input(node.child(), context.required().$plus$plus(node.references()));
+    List<Expression> conditions = inSparkOrder(node);
+    int pushed =
+        isUnfilteredScan(input.rel())
+            ? countInfallible(conditions, context.expressions(input.output()))
+            : 0;
+    if (pushed > 0) {
+      ReadRel.Builder scan =
+          input.rel().getRead().toBuilder()
+              .setFilter(
+                  context.expressions(input.output()).conjunction(conditions.subList(0, pushed)));
+      input = new Relation(Rel.newBuilder().setRead(scan).build(), input.output());
+    }
+    if (pushed == conditions.size()) {
+      return context.project(
+          input, input.output().stream().filter(context.required()::contains).toList());
+    }
+    return context.filter(input, conditions.subList(pushed, conditions.size()), context.required());
+  }
+
+  private static boolean isUnfilteredScan(Rel rel) {
+    return rel.hasRead()
+        && !rel.getRead().hasFilter()
+        && rel.getRead().getNamedTable().getNames(0).equals("parquet");
+  }
+
+  private static int countInfallible(List<Expression> conditions, ExpressionTranslator trial) {
+    for (int count = 0; count < conditions.size(); count++) {
+      trial.translate(conditions.get(count));
+      if (trial.mayFail()) {
+        return count;
+      }
+    }
+    return conditions.size();
+  }
+
+  /**
+   * The order of Spark's generated code, which decides the rows that a condition can fail on. A
+   * null check comes just before the first condition that reads its column, or else last.
+   */
+  private static List<Expression> inSparkOrder(FilterExec node) {
+    List<Expression> nullChecks = new ArrayList<>();
+    List<Expression> others = new ArrayList<>();
+    for (Expression conjunct : Scala.list(node.splitConjunctivePredicates(node.condition()))) {
+      (conjunct instanceof IsNotNull check && node.isNullIntolerant(check.child())
+              ? nullChecks
+              : others)
+          .add(conjunct);
+    }
+    AttributeSet unchecked = AttributeSet.apply(Scala.seq(nullChecks));
+    List<Expression> ordered = new ArrayList<>();
+    Set<Expression> placed = new LinkedHashSet<>();
+    for (Expression condition : others) {
+      for (Attribute column : Scala.list(condition.references().toSeq())) {
+        if (unchecked.contains(column) && placed.add(new IsNotNull(column).canonicalized())) {
+          ordered.add(new IsNotNull(column));
+        }
+      }
+      ordered.add(condition);
+    }
+    nullChecks.stream()
+        .filter(check -> !placed.contains(check.canonicalized()))
+        .forEach(ordered::add);
+    return ordered;
+  }
+}

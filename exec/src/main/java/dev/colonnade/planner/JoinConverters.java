@@ -1,0 +1,12 @@
+package dev.colonnade.planner;
+
+import java.util.List;
+
+/** The converters of the joins and the broadcast exchange. */
+final class JoinConverters {
+  private JoinConverters() {}
+
+  static List<OperatorConverter<?>> all() {
+    return List.of();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.colonnade.planner;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** Every operator that has a converter. */
+final class OperatorTable {
+  private static final Map<Class<?>, OperatorConverter<?>> CONVERTERS =
+      Stream.of(
+              List.<OperatorConverter<?>>of(
+                  new RangeConverter(), new FilterConverter(), new ProjectConverter()),
+              ScanConverters.all(),
+              ShuffleConverters.all(),
+              AggregateConverters.all(),
+              SortConverters.all(),
+              JoinConverters.all())
+          .flatMap(List::stream)
+          .collect(Collectors.toMap(OperatorConverter::operator, converter -> converter));
+
+  private OperatorTable() {}
+
+  @SuppressWarnings("unchecked") // It is filed under the node's class.
+  static <T extends SparkPlan> Optional<OperatorConverter<T>> converterFor(T node) {
+    return Optional.ofNullable((OperatorConverter<T>) CONVERTERS.get(node.getClass()));
+  }
+}

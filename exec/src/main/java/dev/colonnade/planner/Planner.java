@@ -1,0 +1,154 @@
+package dev.colonnade.planner;
+
+import dev.colonnade.Scala;
+import dev.colonnade.Settings;
+import dev.colonnade.batch.BatchSchema;
+import dev.colonnade.plan.ColonnadeOperator;
+import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.RelTranslator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.RowToColumnarExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import scala.jdk.javaapi.OptionConverters;
+
+/**
+ * Converts one plan, from the top down, after Spark has put in its own transitions. Each operator
+ * that stays Spark's is tagged with the reason. Converting a converted plan changes nothing.
+ */
+public final class Planner {
+  private final Settings settings;
+  private final boolean shufflesOnly;
+
+  /**
+   * @param shufflesOnly for the shuffle manager without the plugin
+   */
+  Planner(Settings settings, boolean shufflesOnly) {
+    this.settings = settings;
+    this.shufflesOnly = shufflesOnly;
+  }
+
+  /** What an operator that works row by row asks of its input. */
+  public static Demand inputDemand(SparkPlan node, Demand demand) {
+    // A seeded rand() or an increasing id gives each row a value by its position.
+    return node.expressions().forall(Expression::deterministic)
+        ? demand.passedDown()
+        : Demand.ORDERED;
+  }
+
+  /** The node, run natively over its children, which are converted for {@code inputDemand}. */
+  public <T extends SparkPlan> Conversion operator(
+      T node, RelTranslator<? super T> translator, Demand demand, Demand inputDemand) {
+    List<SparkPlan> inputs =
+        Scala.list(node.children()).stream()
+            .map(child -> pipelineInput(child, inputDemand))
+            .toList();
+    @SuppressWarnings("unchecked") // A copy has the class of its original.
+    T overInputs = (T) node.withNewChildren(Scala.seq(inputs));
+    return new Conversion.Native(new ColonnadeOperator(overInputs, translator, demand));
+  }
+
+  /** Converts a child for a {@link ColonnadeOperator}. */
+  public SparkPlan pipelineInput(SparkPlan child, Demand demand) {
+    return Transitions.toPipeline(convert(child, demand));
+  }
+
+  /** Converts a child for a node of ours that calls its {@code executeColumnar}. */
+  public SparkPlan batchInput(SparkPlan child, Demand demand) {
+    return Transitions.toNativeBatches(convert(child, demand));
+  }
+
+  SparkPlan convertRoot(SparkPlan root) {
+    SparkPlan converted = convert(root, Demand.ORDERED);
+    // AQE takes a stage's root for its exchange. Ours serve rows as well as batches.
+    if (converted instanceof Exchange) {
+      return converted;
+    }
+    return root.supportsRowBased() ? Transitions.toRows(converted) : toColumns(converted);
+  }
+
+  /** The result yields rows or batches, whichever comes naturally. Its parent adapts it. */
+  private SparkPlan convert(SparkPlan node, Demand demand) {
+    if (node instanceof ColumnarToRowExec || node instanceof RowToColumnarExec) {
+      return convert(node.children().head(), demand);
+    }
+    if (Transitions.isOurs(node) || Transitions.isNative(node)) {
+      return node;
+    }
+    Conversion conversion = tryToConvert(node, demand);
+    if (conversion instanceof Conversion.Native converted) {
+      converted.plan().copyTagsFrom(node);
+      return converted.plan();
+    }
+    SparkPlan kept = keepInSpark(node, demand);
+    if (!shufflesOnly || node instanceof ShuffleExchangeExec) {
+      Fallbacks.record(kept, ((Conversion.Refused) conversion).reason());
+    }
+    return kept;
+  }
+
+  private <T extends SparkPlan> Conversion tryToConvert(T node, Demand demand) {
+    Optional<OperatorConverter<T>> converter =
+        OperatorTable.converterFor(node)
+            .filter(any -> !shufflesOnly || node instanceof ShuffleExchangeExec);
+    if (converter.isEmpty()) {
+      return new Conversion.Refused("it has no native form");
+    }
+    Optional<String> reason = disabledPart(node).or(() -> unsupportedType(node));
+    return reason.isPresent()
+        ? new Conversion.Refused(reason.get())
+        : converter.get().convert(node, demand, this);
+  }
+
+  private SparkPlan keepInSpark(SparkPlan node, Demand demand) {
+    Demand inputDemand = SparkOperators.inputDemand(node, demand);
+    List<SparkPlan> inputs = new ArrayList<>();
+    for (SparkPlan child : Scala.list(node.children())) {
+      SparkPlan converted = convert(child, inputDemand);
+      // Spark's columnar union concatenates partitions even where it claims to zip them.
+      boolean readsColumns =
+          node.supportsColumnar() && child.supportsColumnar() && !(node instanceof UnionExec);
+      inputs.add(readsColumns ? toColumns(converted) : Transitions.toRows(converted));
+    }
+    return node.withNewChildren(Scala.seq(inputs));
+  }
+
+  private static SparkPlan toColumns(SparkPlan plan) {
+    return plan.supportsColumnar() ? Transitions.endPipeline(plan) : new RowToColumnarExec(plan);
+  }
+
+  /** A disabled scalar function costs no operator, since the JVM evaluates it. */
+  private Optional<String> disabledPart(SparkPlan node) {
+    Optional<String> name =
+        settings.disables(node)
+            ? Optional.of("it")
+            : Scala.list(node.expressions()).stream()
+                .flatMap(
+                    tree ->
+                        OptionConverters.toJava(
+                            tree.find(e -> e instanceof AggregateFunction && settings.disables(e)))
+                            .stream())
+                .map(Expression::prettyName)
+                .findFirst();
+    return name.map(part -> Settings.DISABLE + " names " + part);
+  }
+
+  private static Optional<String> unsupportedType(SparkPlan node) {
+    return Stream.concat(Stream.of(node), Scala.list(node.children()).stream())
+        .flatMap(plan -> Scala.list(plan.output()).stream())
+        .filter(column -> BatchSchema.columnType(column.dataType()).isEmpty())
+        .map(
+            column ->
+                "the engine can't hold %s, of type %s"
+                    .formatted(column.name(), column.dataType().simpleString()))
+        .findFirst();
+  }
+}

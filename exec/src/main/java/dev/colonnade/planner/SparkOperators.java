@@ -1,0 +1,55 @@
+package dev.colonnade.planner;
+
+import dev.colonnade.substrait.Demand;
+import org.apache.spark.sql.execution.*;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.command.DataWritingCommandExec;
+import org.apache.spark.sql.execution.command.ExecutedCommandExec;
+import org.apache.spark.sql.execution.datasources.WriteFilesExec;
+import org.apache.spark.sql.execution.datasources.v2.V2CommandExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+
+/** What the planner knows of the operators that it leaves to Spark. */
+final class SparkOperators {
+  private SparkOperators() {}
+
+  /** Any operator that isn't known to ignore or pass on order is taken to rely on it. */
+  static Demand inputDemand(SparkPlan node, Demand demand) {
+    if (node instanceof ShuffleExchangeExec) {
+      return Demand.SHUFFLED;
+    } else if (node instanceof BroadcastExchangeExec || node instanceof SortExec) {
+      return Demand.UNORDERED;
+    } else if (node instanceof ProjectExec
+        || node instanceof FilterExec
+        || node instanceof UnionExec
+        || node instanceof ExpandExec) {
+      return Planner.inputDemand(node, demand);
+    }
+    return Demand.ORDERED;
+  }
+
+  /** Whether the node is a command, a result or Spark's scaffolding, and so no fallback. */
+  static boolean isScaffolding(SparkPlan node) {
+    return node instanceof AdaptiveSparkPlanExec
+        || node instanceof QueryStageExec
+        || node instanceof AQEShuffleReadExec
+        || node instanceof ReusedExchangeExec
+        || node instanceof BaseSubqueryExec
+        || node instanceof WholeStageCodegenExec
+        || node instanceof InputAdapter
+        || node instanceof ExecutedCommandExec
+        || node instanceof V2CommandExec
+        || node instanceof DataWritingCommandExec
+        || node instanceof WriteFilesExec
+        || node instanceof CommandResultExec
+        || node instanceof LocalTableScanExec
+        || node instanceof OneRowRelationExec
+        || node instanceof EmptyRelationExec
+        || node instanceof CollectLimitExec
+        || node instanceof DeserializeToObjectExec;
+  }
+}

@@ -1,0 +1,190 @@
+package dev.colonnade.substrait;
+
+import dev.colonnade.Scala;
+import dev.colonnade.batch.BatchSchema;
+import io.substrait.proto.Expression.FieldReference;
+import io.substrait.proto.Expression.ReferenceSegment;
+import io.substrait.proto.Expression.ScalarFunction;
+import io.substrait.proto.FunctionArgument;
+import io.substrait.proto.FunctionOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.execution.ScalarSubquery;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Writes expressions over one input. It never refuses: what {@link ExpressionTable} has no kernel
+ * for becomes a call to Spark's own code, with all that is below it.
+ */
+public final class ExpressionTranslator {
+  /** What is deeper goes to the JVM whole, so that no expression overflows the native stack. */
+  private static final int MAX_DEPTH = 64;
+
+  private final Functions functions;
+  private final List<Attribute> input;
+
+  /** Equal expressions are written alike, twins included, so the engine computes them once. */
+  private final Map<Expression, io.substrait.proto.Expression> translated = new HashMap<>();
+
+  private int depth;
+  private boolean mayFail;
+
+  ExpressionTranslator(Functions functions, List<Attribute> input) {
+    this.functions = functions;
+    this.input = input;
+  }
+
+  public static FieldReference field(int column) {
+    return FieldReference.newBuilder()
+        .setDirectReference(
+            ReferenceSegment.newBuilder()
+                .setStructField(ReferenceSegment.StructField.newBuilder().setField(column)))
+        .setRootReference(FieldReference.RootReference.getDefaultInstance())
+        .build();
+  }
+
+  public static io.substrait.proto.Expression column(int column) {
+    return io.substrait.proto.Expression.newBuilder().setSelection(field(column)).build();
+  }
+
+  static int position(Attribute attribute, List<Attribute> columns) {
+    for (int column = 0; column < columns.size(); column++) {
+      if (columns.get(column).exprId().equals(attribute.exprId())) {
+        return column;
+      }
+    }
+    throw new IllegalStateException("Colonnade expected %s among %s".formatted(attribute, columns));
+  }
+
+  public io.substrait.proto.Expression translate(Expression expression) {
+    if (expression instanceof Attribute attribute) {
+      return column(position(attribute, input));
+    }
+    if (expression instanceof Literal literal) {
+      // Not remembered: literals that Catalyst finds equal may differ in the sign of a zero.
+      return io.substrait.proto.Expression.newBuilder()
+          .setLiteral(Types.literal(literal.value(), literal.dataType()))
+          .build();
+    }
+    io.substrait.proto.Expression result = translated.get(expression);
+    if (result == null) {
+      depth++;
+      result = kernelCall(expression).orElseGet(() -> jvmCall(expression));
+      depth--;
+      if (expression.deterministic()) {
+        translated.put(expression, result);
+      }
+    }
+    return result;
+  }
+
+  /** An "and" of the conditions, which a filter applies one after another. */
+  public io.substrait.proto.Expression conjunction(List<Expression> conditions) {
+    return call("and", DataTypes.BooleanType, conditions.stream().map(this::translate).toList());
+  }
+
+  /** Whether anything written so far can raise an error, or runs the user's code. */
+  public boolean mayFail() {
+    return mayFail;
+  }
+
+  /** A kernel that handles every row, over the node's children. */
+  io.substrait.proto.Expression kernel(String name, Expression node) {
+    return call(
+        name, node.dataType(), Scala.list(node.children()).stream().map(this::translate).toList());
+  }
+
+  /** A kernel that leaves some rows to its twin: the node itself, over its children's values. */
+  io.substrait.proto.Expression kernelWithTwin(
+      String name, Expression node, FunctionOption... checks) {
+    return kernelWithTwin(name, node, node.children().size(), checks);
+  }
+
+  /**
+   * The same over the first children alone. The others are literals that the result type implies.
+   */
+  io.substrait.proto.Expression kernelWithTwin(
+      String name, Expression node, int operandCount, FunctionOption... checks) {
+    List<Expression> children = new ArrayList<>(Scala.list(node.children()));
+    List<Expression> operands = List.copyOf(children.subList(0, operandCount));
+    for (int i = 0; i < operandCount; i++) {
+      children.set(
+          i, new BoundReference(i, operands.get(i).dataType(), operands.get(i).nullable()));
+    }
+    List<FunctionOption> options = new ArrayList<>(List.of(checks));
+    options.add(functions.jvmOption(node.withNewChildren(Scala.seq(children)), types(operands)));
+    mayFail |= checks.length > 0;
+    return call(name, node.dataType(), operands.stream().map(this::translate).toList(), options);
+  }
+
+  io.substrait.proto.Expression jvmCall(Expression expression) {
+    List<Attribute> arguments = new ArrayList<>();
+    Expression bound = bind(expression, arguments);
+    mayFail = true;
+    return call(
+        "jvm",
+        expression.dataType(),
+        arguments.stream().map(this::translate).toList(),
+        List.of(
+            functions.jvmOption(bound, types(arguments)),
+            Functions.option("deterministic", expression.deterministic() ? "TRUE" : "FALSE")));
+  }
+
+  io.substrait.proto.Expression call(
+      String name, DataType type, List<io.substrait.proto.Expression> arguments) {
+    return call(name, type, arguments, List.of());
+  }
+
+  private io.substrait.proto.Expression call(
+      String name,
+      DataType type,
+      List<io.substrait.proto.Expression> arguments,
+      List<FunctionOption> options) {
+    ScalarFunction.Builder call =
+        ScalarFunction.newBuilder()
+            .setFunctionReference(functions.anchor(name))
+            .setOutputType(Types.type(type, true))
+            .addAllOptions(options);
+    arguments.forEach(
+        argument -> call.addArguments(FunctionArgument.newBuilder().setValue(argument)));
+    return io.substrait.proto.Expression.newBuilder().setScalarFunction(call).build();
+  }
+
+  private Optional<io.substrait.proto.Expression> kernelCall(Expression expression) {
+    boolean eligible =
+        depth <= MAX_DEPTH
+            && !functions.settings().disables(expression)
+            && expression
+                .children()
+                .forall(child -> BatchSchema.columnType(child.dataType()).isPresent());
+    return eligible ? ExpressionTable.translate(expression, this) : Optional.empty();
+  }
+
+  /** Adds the columns that the expression reads to {@code arguments}, and binds it to them. */
+  private static Expression bind(Expression expression, List<Attribute> arguments) {
+    if (expression instanceof Attribute attribute) {
+      if (arguments.stream().noneMatch(known -> known.exprId().equals(attribute.exprId()))) {
+        arguments.add(attribute);
+      }
+      return new BoundReference(
+          position(attribute, arguments), attribute.dataType(), attribute.nullable());
+    }
+    // Its value, so that its plan doesn't travel to every task.
+    if (expression instanceof ScalarSubquery subquery) {
+      return subquery.toLiteral();
+    }
+    return expression.mapChildren(child -> bind(child, arguments));
+  }
+
+  private static List<DataType> types(List<? extends Expression> expressions) {
+    return expressions.stream().map(Expression::dataType).toList();
+  }
+}

@@ -1,0 +1,240 @@
+package dev.colonnade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.colonnade.testing.Outcome;
+import dev.colonnade.testing.SqlHarness;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Kernels against Spark, over every pair of the values where they could differ. */
+class ExpressionTest {
+  @RegisterExtension static final SqlHarness SQL = new SqlHarness();
+
+  private static final String ANSI = "spark.sql.ansi.enabled";
+
+  private static final List<String> NUMBER_TYPES =
+      List.of(
+          "TINYINT",
+          "SMALLINT",
+          "INT",
+          "BIGINT",
+          "FLOAT",
+          "DOUBLE",
+          "DECIMAL(5,2)",
+          "DECIMAL(18,0)",
+          "DECIMAL(20,4)",
+          "DECIMAL(38,10)",
+          "DECIMAL(38,38)");
+
+  /** Each type takes those that it can hold, and null for the rest. */
+  private static final String NUMBERS =
+      """
+      NULL, '0', '-0.0', '1', '-1', '2', '7', '-7', '0.5', '-0.005', '0.125', '2.675', '-999.99', '127', '-128', '32767', '-32768', '46341',
+      '2147483647', '-2147483648', '3037000500', '999999999999999999', '9223372036854775807', '-9223372036854775808',
+      '9999999999999999.9999', '-9999999999999999999999999999.9999999999', '0.99999999999999999999999999999999999999',
+      '1e300', 'NaN', 'Infinity', '-Infinity'""";
+
+  @BeforeAll
+  static void createTables() {
+    SQL.table("numbers", pairsOf(NUMBERS));
+    SQL.table(
+        "strings",
+        pairsOf(
+            """
+            NULL, '', 'a', 'A', 'ab', 'abc', 'b%', 'twelve bytes', 'twelve bytes+', 'twelve bytes and a good many more, abc',
+            'ñandú', '日本語のテキスト', '😀a', string(X'61FE62'), string(X'E282'), string(X'00')"""));
+    SQL.table(
+        "dates",
+        "SELECT date_from_unix_date(int(id * id * id % 3000000 - 700000)) a, int(id - 2000) n FROM range(0, 5000, 1, 1)");
+  }
+
+  private static String pairsOf(String values) {
+    return "SELECT /*+ COALESCE(1) */ a, b FROM explode(array(%s)) l(a), explode(array(%<s)) r(b)"
+        .formatted(values);
+  }
+
+  /** A table, so that no cast is left in the query under test. */
+  private static String pairs(String left, String right) {
+    String name = "pairs_" + (left + right).replaceAll("\\W", "_");
+    if (!SQL.spark().catalog().tableExists(name)) {
+      SQL.table(
+          name,
+          "SELECT DISTINCT /*+ COALESCE(1) */ try_cast(a AS %s) a, try_cast(b AS %s) b, a = '-0.0' z FROM numbers"
+              .formatted(left, right));
+      SQL.execute(
+          "INSERT INTO %s SELECT try_cast('-0.0' AS %s), try_cast('0' AS %s), true"
+              .formatted(name, left, right));
+    }
+    return name;
+  }
+
+  static List<String> numberTypes() {
+    return NUMBER_TYPES;
+  }
+
+  @ParameterizedTest
+  @MethodSource("numberTypes")
+  void comparisonsAndConditionals(String type) {
+    SQL.assertNative(
+        """
+        SELECT a, b, a = b, a <=> b, a != b, a < b, a <= b, a > b, a >= b, a IS NULL, a < b OR b IS NULL, a < b AND NOT a = 0,
+          a IN (0, 7), a IN (0, NULL), coalesce(a, b), if(a < b, a, b), CASE WHEN a > b THEN a WHEN a = b THEN NULL WHEN a < 0 THEN b END
+        FROM %s"""
+            .formatted(pairs(type, type)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("numberTypes")
+  void arithmeticAndCastsWithoutAnsi(String type) {
+    SQL.set(ANSI, false);
+    List<String> columns =
+        new ArrayList<>(
+            List.of(
+                "a",
+                "b",
+                "a + b",
+                "a - b",
+                "a * b",
+                "a / b",
+                "a % b",
+                "pmod(a, b)",
+                "-a",
+                "abs(a)",
+                "boolean(a)",
+                "round(a, 1)"));
+    NUMBER_TYPES.forEach(
+        target -> columns.add("cast(a AS %s), try_cast(a AS %<s)".formatted(target)));
+    columns.add(
+        "try_add(a, b), try_subtract(a, b), try_multiply(a, b), try_divide(a, b), try_mod(a, b)");
+    SQL.assertSameRows("SELECT %s FROM %s".formatted(String.join(", ", columns), pairs(type, type)))
+        .assertNativeOperators();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "DECIMAL(5,2)|DECIMAL(18,0)",
+        "DECIMAL(38,10)|DECIMAL(20,4)",
+        "DECIMAL(18,0)|DECIMAL(38,38)",
+        "BIGINT|DECIMAL(5,2)"
+      })
+  void decimalsOfDifferentScales(String left, String right) {
+    SQL.set(ANSI, false);
+    for (boolean precisionLoss : List.of(true, false)) {
+      SQL.set("spark.sql.decimalOperations.allowPrecisionLoss", precisionLoss);
+      SQL.assertSameRows(
+              "SELECT a, b, a + b, b - a, a * b, a / b, b / a, a % b, a < b, a = b, if(a < 0, a * b, a) FROM "
+                  + pairs(left, right))
+          .assertNativeOperators();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void ordinaryValuesNeverLeaveTheEngine(boolean ansi) {
+    SQL.set(ANSI, ansi);
+    SQL.assertNative(
+        """
+        SELECT id + 1, id * id, id / 7, id DIV 7, id % 7, pmod(-id, 7), abs(int(id) - 9), d * (1 - d) * (1 + d), d / 3, d % 0.07, round(d / 7, 2),
+          double(d), bigint(d), cast(id / 3 AS DECIMAL(12,3)), id IN (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233, 377, 610), isnan(id / 2)
+        FROM (SELECT id, cast(id AS DECIMAL(10,0)) * 0.01 d FROM range(10000))""");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "TINYINT|a + b|BINARY_ARITHMETIC_OVERFLOW", "INT|a * b|ARITHMETIC_OVERFLOW",
+            "BIGINT|a - b|ARITHMETIC_OVERFLOW",
+        "BIGINT|a * b|ARITHMETIC_OVERFLOW", "BIGINT|-a|ARITHMETIC_OVERFLOW",
+            "INT|abs(a)|ARITHMETIC_OVERFLOW",
+        "BIGINT|if(b = 0, 0, a DIV b)|ARITHMETIC_OVERFLOW", "DOUBLE|a / b|DIVIDE_BY_ZERO",
+            "DECIMAL(5,2)|a / b|DIVIDE_BY_ZERO",
+        "INT|a % b|REMAINDER_BY_ZERO",
+            "DECIMAL(38,10)|a * b|NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
+            "BIGINT|int(a)|CAST_OVERFLOW",
+        "DOUBLE|bigint(a)|CAST_OVERFLOW",
+            "INT|cast(a AS DECIMAL(5,2))|NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+      })
+  void ansiErrorsAreSparks(String type, String expression, String condition) {
+    SQL.set("spark.sql.files.minPartitionNum", 1);
+    SQL.assertSameError("SELECT %s FROM %s".formatted(expression, pairs(type, type)), condition)
+        .assertNativeOperators();
+  }
+
+  @Test
+  void rowsThatSparkSkipsRaiseNoError() {
+    String table = pairs("INT", "INT");
+    SQL.assertNative(
+        "SELECT if(b = 0, NULL, a % b), b = 0 OR a % b = 1, coalesce(b, 1 % b), nullif(b, 0) + a % b FROM "
+            + table
+            + " WHERE b BETWEEN -100 AND 100");
+    SQL.assertNative("SELECT a FROM " + table + " WHERE b != 0 AND a % b = 1");
+  }
+
+  @Test
+  void rowsBeforeABadOneSatisfyALimit() {
+    String query = "SELECT 10 DIV (5 - id), id FROM range(0, 10, 1, 1) LIMIT ";
+    assertThat(SQL.assertSameRows(query + 5).assertNativeOperators().rows()).hasSize(5);
+    SQL.assertSameError(query + 6, "DIVIDE_BY_ZERO");
+  }
+
+  @Test
+  void theFirstBadRowDecidesTheError() {
+    SQL.assertSameError(
+            "SELECT 10 DIV (7 - id), 10 % (3 - id) FROM range(0, 10, 1, 1)", "REMAINDER_BY_ZERO")
+        .assertNativeOperators();
+  }
+
+  @Test
+  void stringComparisonsAndSearches() {
+    SQL.assertNative(
+        """
+        SELECT a, a = b, a < b, a >= b, a <=> b, a > 'ab', a = 'twelve bytes+', a IN ('a', 'ñandú', NULL), startswith(a, b), endswith(a, b),
+          contains(a, b), a LIKE '%b%c', a LIKE 't%s%a%', a LIKE '%ú', a LIKE '%テ%', a LIKE 'a%%b', length(a), octet_length(a), concat(a, '-', b), if(a < b, a, b)
+        FROM strings""");
+  }
+
+  @Test
+  void substringsAndCaseMapping() {
+    SQL.assertSameRows(
+            """
+            SELECT hex(substring(a, p, n)), hex(upper(a)), hex(lower(a)), a LIKE '_b%', a LIKE 'b\\\\%'
+            FROM (SELECT a, int(length(b)) - 4 p, CASE WHEN b = 'A' THEN 2147483647 WHEN b = 'a' THEN -2147483648 ELSE octet_length(b) % 7 END n
+              FROM strings WHERE a != string(X'E282'))""")
+        .assertNativeOperators();
+    SQL.assertNative(
+        "SELECT substring(a, 2, 3), substring(a, -3), substring(a, -9, 6), substring(a, 0, 14) FROM strings WHERE octet_length(a) != 2");
+  }
+
+  @Test
+  void dates() {
+    SQL.assertNative(
+        "SELECT year(a), quarter(a), month(a), day(a), dayofweek(a), datediff(date_add(a, n), date_sub(a, 3)), a > DATE'1995-03-15' FROM dates");
+  }
+
+  @Test
+  void veryLongExpressionsOverflowNoStack() {
+    String sum =
+        IntStream.range(0, 150).mapToObj(term -> "id * " + term).collect(Collectors.joining(" + "));
+    Outcome outcome =
+        SQL.assertSameRows("SELECT " + sum + " FROM range(100)").assertNativeOperators();
+    assertThat(outcome.metric("jvmRows")).isPositive();
+    SQL.assertNative(
+        "SELECT id FROM range(1000) WHERE "
+            + IntStream.range(0, 300)
+                .mapToObj(term -> "id + " + term + " = " + 3 * term)
+                .collect(Collectors.joining(" OR ")));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.colonnade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.colonnade.testing.Outcome;
+import dev.colonnade.testing.SqlHarness;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Expressions with no kernel, which Spark's own code evaluates from inside the pipeline. */
+class JvmCallTest {
+  @RegisterExtension static final SqlHarness SQL = new SqlHarness().withOffHeap("64m");
+
+  private static final List<Long> SEEN = new CopyOnWriteArrayList<>();
+
+  private static void registerRecorder() {
+    SEEN.clear();
+    UDF1<Long, Long> recorder =
+        id -> {
+          SEEN.add(id);
+          return id;
+        };
+    SQL.spark().udf().register("record", recorder, DataTypes.LongType);
+  }
+
+  @Test
+  void anyScalarFunctionStaysInsideTheStage() {
+    Outcome outcome =
+        SQL.assertSameRows(
+                """
+                SELECT md5(string(id)) > 'a', regexp_replace(string(id), '1+', '-'), string(id / 7), transform(array(id, 2), x -> x + id),
+                  named_struct('a', id, 'b', map('k', array(1.5))), make_interval(0, int(id)), string(id) COLLATE UTF8_LCASE = 'A', NULL, array(1, 2)
+                FROM range(5000) WHERE crc32(string(id)) % 3 = 0""")
+            .assertNativeOperators();
+    assertThat(outcome.metric("jvmRows")).isGreaterThan(5000);
+  }
+
+  @Test
+  void aUdfRunsOnceForEachSelectedRowInOrder() {
+    registerRecorder();
+    SQL.run(
+            spark ->
+                spark.sql(
+                    "SELECT if(id % 3 = 0, record(id), 0) FROM range(0, 6000, 1, 1) WHERE id % 2 = 0"))
+        .rethrow()
+        .assertNativeOperators();
+    assertThat(SEEN).isEqualTo(LongStream.range(0, 1000).map(id -> id * 6).boxed().toList());
+  }
+
+  @Test
+  void hugeResultsAreCutIntoBatchesWithoutRunningAUdfAgain() {
+    String query =
+        "SELECT record(id), length(if(id < 0, 'x', repeat(string(id % 10), 1000000))) FROM range(0, 200, 1, 1)";
+    registerRecorder();
+    Outcome outcome = SQL.run(spark -> spark.sql(query)).rethrow().assertNativeOperators();
+    assertThat(SEEN).isEqualTo(LongStream.range(0, 200).boxed().toList());
+    outcome.assertSameAs(SQL.onStockSpark(spark -> spark.sql(query)));
+  }
+
+  @Test
+  void nondeterministicExpressionsGiveEachRowSparksValue() {
+    SQL.assertSameRows(
+            "SELECT id, rand(7), rand(7), monotonically_increasing_id(), spark_partition_id() FROM range(0, 9000, 1, 3) WHERE rand(3) < 0.5")
+        .assertNativeOperators();
+  }
+
+  @Test
+  void aFailingUdfGivesSparksError() {
+    SQL.spark()
+        .udf()
+        .register("fail", (UDF1<Long, Long>) id -> 10 / (id - 4000), DataTypes.LongType);
+    SQL.assertSameError("SELECT fail(id) FROM range(0, 5000, 1, 1)", "FAILED_EXECUTE_UDF")
+        .assertNativeOperators();
+  }
+
+  @Test
+  void subqueryResultsReachKernelsAndTheJvm() {
+    SQL.assertSameRows(
+            "SELECT id + (SELECT max(id) FROM range(7)), pow(id, (SELECT min(id) FROM range(2, 4))) FROM range(10)")
+        .assertNativeOperators();
+  }
+}
