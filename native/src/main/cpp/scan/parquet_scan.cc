@@ -1,0 +1,121 @@
+#include "scan/parquet_scan.h"
+
+#include <algorithm>
+
+#include "common/error.h"
+
+namespace colonnade {
+
+ParquetScan::ParquetScan(const OperatorContext& context, Schema schema,
+                         std::unique_ptr<ScanSource> source,
+                         std::vector<std::unique_ptr<RowFilter>> filters)
+    : context_(context),
+      schema_(std::move(schema)),
+      batch_rows_(BatchRowsFor(schema_)),
+      source_(std::move(source)),
+      filters_(std::move(filters)),
+      file_(*source_, context.pool),
+      shaper_(batch_rows_, context.pool) {}
+
+void ParquetScan::OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) {
+  filters_.AddKeyFilter(column, std::move(filter));
+}
+
+std::optional<Batch> ParquetScan::Next() {
+  while (true) {
+    context_.task.CheckCancelled();
+    if (std::optional<Batch> batch = shaper_.TakeReady()) return batch;
+    if (!rows_left_.empty()) {
+      try {
+        ScanSomeRows();
+      } catch (const CorruptDataError& error) {
+        source_->ThrowDamaged(error.what());
+        throw;
+      }
+      continue;
+    }
+    const std::optional<ScanUnit> unit = source_->Next();
+    if (!unit) return std::nullopt;
+    if (const auto* group = std::get_if<RowGroup>(&*unit)) {
+      StartRowGroup(*group);
+    } else if (std::optional<Batch> batch = Filter(std::get<Batch>(*unit))) {
+      return batch;
+    }
+  }
+}
+
+void ParquetScan::StartRowGroup(const RowGroup& group) {
+  rows_left_.assign(group.rows.rbegin(), group.rows.rend());
+  std::erase_if(rows_left_, [](RowRange range) { return range.begin >= range.end; });
+  if (rows_left_.empty()) return;
+  file_.Start(group);
+  columns_.resize(schema_.size());
+  for (const ColumnChunk& chunk : group.chunks) {
+    columns_.at(chunk.output_column) =
+        MakeChunkReader(context_, file_, chunk, schema_[chunk.output_column]);
+  }
+  const auto max_rows = std::min<int64_t>(batch_rows_, rows_left_.front().end);
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    if (columns_[column]) continue;
+    columns_[column] =
+        MakeConstantReader(group.constants.columns.at(column), max_rows, context_.pool);
+  }
+}
+
+void ParquetScan::ScanSomeRows() {
+  RowRange& range = rows_left_.back();
+  const int64_t first = range.begin;
+  int64_t end = range.end;
+  for (const auto& column : columns_) end = std::min(end, column->ReadableEnd(first));
+  // Up to the next page end, in equal parts of whole bitmap words, so that none is tiny.
+  const int64_t parts = (end - first + batch_rows_ - 1) / batch_rows_;
+  const auto count =
+      static_cast<int32_t>(std::min(end - first, RoundUp((end - first + parts - 1) / parts, 64)));
+  range.begin += count;
+
+  Batch batch{count, std::vector<Vector>(columns_.size())};
+  const auto load = [&](int column) {
+    if (!batch.columns[column].values)
+      batch.columns[column] = columns_[column]->Read(first, {count});
+  };
+  Selection rows = Selection::All(count);
+  filters_.Apply(batch, rows, std::ref(load));
+
+  batch.row_count = rows.Count();
+  if (batch.row_count == count) {
+    for (size_t column = 0; column < columns_.size(); ++column) load(column);
+  } else if (batch.row_count > 0) {
+    const RowIndices indices(rows);
+    for (size_t column = 0; column < columns_.size(); ++column) {
+      Vector& vector = batch.columns[column];
+      vector = vector.values
+                   ? Gather(vector, indices.span(), context_.pool)
+                   : columns_[column]->Read(first, {count, indices.span().data(), indices.size()});
+      if (vector.validity && bits::Count(vector.validity_words(), vector.size) == vector.size)
+        vector.validity = {};
+    }
+  }
+  if (batch.row_count > 0) {
+    int64_t string_bytes = 0;
+    for (const auto& column : columns_) string_bytes += column->MaxStringBytes(batch.row_count);
+    shaper_.Add(std::move(batch), string_bytes);
+  }
+
+  if (range.begin == range.end) rows_left_.pop_back();
+  if (rows_left_.empty()) FinishRowGroup();
+}
+
+void ParquetScan::FinishRowGroup() {
+  columns_.clear();
+  file_.Finish();
+  shaper_.Flush();
+}
+
+std::optional<Batch> ParquetScan::Filter(const Batch& decoded) {
+  Selection rows = Selection::All(decoded.row_count);
+  filters_.Apply(decoded, rows, [](int) {});
+  if (rows.IsEmpty()) return std::nullopt;
+  return Select(decoded, rows, context_.pool);
+}
+
+}  // namespace colonnade
