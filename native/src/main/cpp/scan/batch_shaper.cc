@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 namespace colonnade {
 namespace {
@@ -10,8 +9,8 @@ namespace {
 // A piece with this share of a full batch isn't worth copying.
 constexpr int32_t kSmallPieceDivisor = 4;
 
-// Even a piece of one row has room for 64 in each column, so their number is limited too.
-constexpr size_t kMaxHeldPieces = 32;
+// What even a piece of one row has room for, which limits how many are held.
+constexpr int32_t kMinAllocatedRows = 64;
 
 bool HaveSameForm(const Batch& left, const Batch& right) {
   return std::ranges::equal(left.columns, right.columns, [](const Vector& a, const Vector& b) {
@@ -54,9 +53,8 @@ Batch Slice(const Batch& batch, int32_t begin, int32_t end, MemoryPool& pool) {
 
 void BatchShaper::Add(Batch piece, int64_t max_string_bytes) {
   const bool is_small = piece.row_count * kSmallPieceDivisor < max_rows_;
-  const int64_t string_bytes = max_string_bytes > kTargetBatchBytes || is_small
-                                   ? StringBytes(piece)
-                                   : max_string_bytes;
+  const int64_t string_bytes =
+      max_string_bytes > kTargetBatchBytes || is_small ? StringBytes(piece) : max_string_bytes;
   if (string_bytes <= kTargetBatchBytes || piece.row_count == 1)
     return AddBounded(std::move(piece), string_bytes);
   const int32_t middle = piece.row_count / 2;
@@ -80,7 +78,7 @@ void BatchShaper::AddBounded(Batch piece, int64_t string_bytes) {
   held_string_bytes_ += string_bytes;
   held_.push_back(std::move(piece));
   if (held_rows_ * 2 >= max_rows_ || held_string_bytes_ * 2 >= kTargetBatchBytes ||
-      held_.size() == kMaxHeldPieces) {
+      std::ssize(held_) * kMinAllocatedRows >= max_rows_) {
     Flush();
   }
 }

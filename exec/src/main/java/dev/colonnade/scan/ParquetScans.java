@@ -1,0 +1,68 @@
+package dev.colonnade.scan;
+
+import dev.colonnade.batch.BatchSchema;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** What the planner needs in order to run one of Spark's file scans in the engine. */
+public final class ParquetScans {
+  /** The metric that counts the splits which the engine decoded. */
+  public static final String NATIVE_FILES = "nativeFiles";
+
+  /** The metric that counts the splits which Spark's own reader had to decode. */
+  public static final String SPARK_READER_FILES = "sparkReaderFiles";
+
+  /** The metric that counts the row groups which statistics didn't rule out. */
+  public static final String ROW_GROUPS = "rowGroups";
+
+  private ParquetScans() {}
+
+  /** Why the scan must stay Spark's, or nothing if it needn't. */
+  public static Optional<String> refusal(FileSourceScanExec scan) {
+    FileFormat format = scan.relation().fileFormat();
+    // A subclass may change what the files mean, as table formats with deletion vectors do.
+    if (format.getClass() != ParquetFileFormat.class) {
+      return Optional.of(
+          "only plain Parquet is read natively, and this is " + format.getClass().getSimpleName());
+    }
+    // Spark's row-based reader converts mismatched types by other rules.
+    if (!scan.conf().parquetVectorizedReaderEnabled()) {
+      return Optional.of("spark.sql.parquet.enableVectorizedReader is off");
+    }
+    for (Attribute column : CollectionConverters.asJava(scan.output())) {
+      if (BatchSchema.columnType(column.dataType()).isEmpty()) {
+        return Optional.of(
+            "the engine can't hold column %s of type %s"
+                .formatted(column.name(), column.dataType().simpleString()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  public static Map<String, SQLMetric> createMetrics(SparkContext context) {
+    return Map.of(
+        NATIVE_FILES, SQLMetrics.createMetric(context, "file splits read natively"),
+        SPARK_READER_FILES, SQLMetrics.createMetric(context, "file splits read by Spark's reader"),
+        ROW_GROUPS, SQLMetrics.createMetric(context, "row groups read natively"));
+  }
+
+  /**
+   * The partitions of Spark's scan, each with one {@link dev.colonnade.engine.ScanSource} that has
+   * the columns of {@code scan.output()}. The scan's subqueries must have finished.
+   */
+  public static RDD<Object> sources(FileSourceScanExec scan, Map<String, SQLMetric> metrics) {
+    SparkFileScan spark = new SparkFileScan(scan);
+    SplitOpener opener =
+        new SplitOpener(ScanSettings.of(scan), spark.columns(), spark.reader(), metrics);
+    return new ScanSourceRdd(spark.withReader(opener));
+  }
+}
