@@ -20,6 +20,7 @@ import org.apache.parquet.hadoop.metadata.FileMetaData.EncryptionType;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.internal.filter2.columnindex.ColumnIndexFilter;
+import org.apache.parquet.internal.filter2.columnindex.RowRanges;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -82,27 +83,27 @@ final class SplitFooter implements Closeable {
     }
     FilterCompat.Filter filter = FilterCompat.get(predicate.get());
     ParquetReadOptions filtered = options.withRecordFilter(filter).build();
-    try (ParquetFileReader reader = new ParquetFileReader(file, footer, filtered, stream)) {
-      reader.detachFileInputStream();
+    Set<ColumnPath> paths =
+        columns.getPaths().stream().map(ColumnPath::get).collect(Collectors.toSet());
+    ParquetFileReader reader = new ParquetFileReader(file, footer, filtered, stream);
+    try {
       reader.setRequestedSchema(columns);
-      List<BlockMetaData> blocks = reader.getRowGroups();
-      Set<ColumnPath> paths =
-          columns.getPaths().stream().map(ColumnPath::get).collect(Collectors.toSet());
-      for (int index = 0; index < blocks.size(); index++) {
-        BlockMetaData block = blocks.get(index);
-        if (!filtered.useColumnIndexFilter() || block.getRowCount() <= 0) {
-          visit(block, List.of(new RowRange(0, block.getRowCount())), visitor);
-          continue;
-        }
-        List<RowRange> rows =
-            ColumnIndexFilter.calculateRowRanges(
-                    filter, reader.getColumnIndexStore(index), paths, block.getRowCount())
-                .getRanges()
-                .stream()
-                .map(range -> new RowRange(range.from, range.to + 1))
-                .toList();
-        visit(block, rows, visitor);
+      for (int index = 0; index < reader.getRowGroups().size(); index++) {
+        BlockMetaData block = reader.getRowGroups().get(index);
+        long rowCount = block.getRowCount();
+        RowRanges rows =
+            filtered.useColumnIndexFilter() && rowCount > 0
+                ? ColumnIndexFilter.calculateRowRanges(
+                    filter, reader.getColumnIndexStore(index), paths, rowCount)
+                : RowRanges.createSingle(rowCount);
+        visit(
+            block,
+            rows.getRanges().stream().map(range -> new RowRange(range.from, range.to + 1)).toList(),
+            visitor);
       }
+    } finally {
+      reader.detachFileInputStream();
+      reader.close();
     }
   }
 
@@ -111,6 +112,9 @@ final class SplitFooter implements Closeable {
     if (block.getRowCount() < 0 || block.getRowCount() > Integer.MAX_VALUE) {
       throw new NeedsSparkReader("a row group has " + block.getRowCount() + " rows");
     }
+    if (block.getRowCount() == 0 || rows.isEmpty()) {
+      return;
+    }
     long end = 0;
     for (RowRange range : rows) {
       if (range.begin() < end || range.end() < range.begin() || range.end() > block.getRowCount()) {
@@ -118,9 +122,7 @@ final class SplitFooter implements Closeable {
       }
       end = range.end();
     }
-    if (block.getRowCount() > 0 && !rows.isEmpty()) {
-      visitor.visit(block, rows);
-    }
+    visitor.visit(block, rows);
   }
 
   /** Hands over the file, which the caller closes. */
