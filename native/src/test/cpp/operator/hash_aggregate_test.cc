@@ -285,6 +285,21 @@ TEST(HashAggregateTest, GivesUpWhenGroupingDoesNotShrink) {
   EXPECT_EQ(ExpectEachKeyThrice(*counts, 300'000, 1001), 900'000);
 }
 
+TEST(HashAggregateTest, KeepsFewGroupsOfSortedKeys) {
+  constexpr int64_t kKeys = 100 * kMaxBatchRows;
+  FakeTask task;
+  auto next = [&, row = int64_t{0}]() mutable -> std::optional<Batch> {
+    if (row == 3 * kKeys) return std::nullopt;
+    Vector keys = Vector::Flat<int64_t>(kMaxBatchRows, task.pool());
+    for (int64_t& key : std::span(keys.data<int64_t>(), keys.size)) key = row++ / 3;
+    return Batch{keys.size, {keys}};
+  };
+  const OperatorPtr counts = Aggregate(task, SourceOf(next), {{0}, {kLong}, {{kCount, kLong, {}}}},
+                                       RepeatedGroups::kAllowed);
+  EXPECT_LT(ExpectEachKeyThrice(*counts, kKeys, 1), kKeys + 100);
+  EXPECT_LT(task.listener.peak_granted_bytes, 8 * kMiB);
+}
+
 TEST(HashAggregateTest, LeavesNothingBehindWhenTheDiskIsFull) {
   FakeTask task;
   task.listener.limit_bytes = 3 * kMiB;

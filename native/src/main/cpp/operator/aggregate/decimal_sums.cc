@@ -69,11 +69,11 @@ bool CanSumRuns(const Vector& values, const RowGroups& groups) {
          (groups.runs().size() == 1 || !values.validity);
 }
 
-// Calls `visit(group, value)` for the values that aren't null, whichever width they have.
-template <typename Visitor>
-void ForEachNumber(const Vector& values, const RowGroups& groups, Visitor visit) {
+// Calls `visit(sum, value)` for the values that aren't null, whichever width they have.
+template <typename Sum, typename Visitor>
+void ForEachNumber(const Vector& values, const RowGroups& groups, Sum* sums, Visitor visit) {
   const auto visit_as = [&]<typename T>(const T* data) {
-    groups.ForEachValue(values, [=](uint32_t group, int32_t row) { visit(group, data[row]); });
+    groups.ForEachValue(values, sums, [=](Sum& sum, int32_t row) { visit(sum, data[row]); });
   };
   values.physical == Physical::kInt64 ? visit_as(values.data<int64_t>())
                                       : visit_as(values.data<Int128>());
@@ -135,13 +135,13 @@ class BoundedSum final : public Accumulator {
     const Vector& values = input.columns[call_.arguments[0]];
     NoteValues(call_, input, groups, seen_);
     Int128* sums = sums_.data();
-    const auto add = [sums, bounds = bounds_](uint32_t group, Int128 value) {
+    const auto add = [bounds = bounds_](Int128& sum, Int128 value) {
       // Should this wrap, it lands outside every type.
-      const auto next = static_cast<Int128>(static_cast<UInt128>(sums[group]) + value);
-      if (bounds.Contains(next) && !IsOverflowed(sums[group])) [[likely]] {
-        sums[group] = next;
+      const auto next = static_cast<Int128>(static_cast<UInt128>(sum) + value);
+      if (bounds.Contains(next) && !IsOverflowed(sum)) [[likely]] {
+        sum = next;
       } else {
-        sums[group] = kOverflowed;
+        sum = kOverflowed;
       }
     };
     if (CanSumRuns(values, groups)) {
@@ -152,11 +152,11 @@ class BoundedSum final : public Accumulator {
           continue;
         }
         for (const uint32_t row : rows) {
-          if (!values.IsNull(row)) add(group, values.data<int64_t>()[row]);
+          if (!values.IsNull(row)) add(sums[group], values.data<int64_t>()[row]);
         }
       }
     } else {
-      ForEachNumber(values, groups, add);
+      ForEachNumber(values, groups, sums, add);
     }
     if (call_.merges)
       ForEachNullRow(values, [&](int32_t row) { sums[groups.ids()[row]] = kOverflowed; });
@@ -225,7 +225,7 @@ class UnboundedSum final : public Accumulator {
     if (CanSumRuns(values, groups)) {
       for (const auto& [group, rows] : groups.runs()) sums[group].Add(SumRun(values, rows).total);
     } else {
-      ForEachNumber(values, groups, [sums](uint32_t group, Int128 more) { sums[group].Add(more); });
+      ForEachNumber(values, groups, sums, [](WideSum& sum, Int128 more) { sum.Add(more); });
     }
     if (!call_.merges) return;
     const Vector* excess =

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "simd/reduce.h"
+
 namespace colonnade {
 
 Schema Grouping::GroupSchema() const {
@@ -44,8 +46,12 @@ int64_t GroupTable::BytesToAdd(const Batch& input) const {
 }
 
 void GroupTable::Add(const Batch& input) {
-  if (!grouping_.keys.empty())
+  if (!grouping_.keys.empty()) {
+    const int64_t old_size = size();
     index_.FindOrInsert(ColumnsOf(input, grouping_.keys), row_groups_.mutable_ids());
+    const int64_t oldest = simd::RangeOf(sizeof(uint32_t), row_groups_.ids(), input.row_count).min;
+    longest_reach_ = std::max<int64_t>(longest_reach_, old_size - oldest);
+  }
   input_rows_ += input.row_count;
   if (accumulators_.empty()) return;
   row_groups_.Settle(input.row_count, size());

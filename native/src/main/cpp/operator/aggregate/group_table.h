@@ -46,6 +46,10 @@ class GroupTable {
   uint32_t size() const { return grouping_.keys.empty() ? 1 : keys_.size(); }
   int64_t input_rows() const { return input_rows_; }
 
+  // The most groups that a batch has reached back over, to find an old one. Few if keys come
+  // sorted.
+  uint32_t longest_reach() const { return longest_reach_; }
+
  private:
   const Grouping& grouping_;
   MemoryPool& pool_;
@@ -55,6 +59,7 @@ class GroupTable {
   std::vector<AccumulatorPtr> accumulators_;
   RowGroups row_groups_;
   int64_t input_rows_ = 0;
+  uint32_t longest_reach_ = 0;
 };
 
 // Makes each row of `input` a group of its own, without looking at its keys.

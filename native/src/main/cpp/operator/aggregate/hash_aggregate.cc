@@ -18,6 +18,11 @@ constexpr int64_t kMinSpillBytes = 512 * kKiB;
 constexpr int64_t kMinRowsToJudge = 256 * 1024;
 constexpr double kMaxUsefulGroupsPerRow = 0.85;
 
+// Where equal keys come together, old groups get no more rows. They leave once there are this many,
+// so that the table stays in the cache.
+constexpr uint32_t kMaxClusteredGroups = 16 * 1024;
+constexpr uint32_t kMaxClusteredReach = kMaxClusteredGroups / 16;
+
 class HashAggregate final : public Operator {
  public:
   HashAggregate(OperatorPtr input, Grouping grouping, std::vector<int> output_columns,
@@ -92,8 +97,10 @@ class HashAggregate final : public Operator {
     if (table_ == nullptr) table_ = std::make_unique<GroupTable>(grouping_, context_.pool);
     table_->Add(*std::exchange(held_input_, std::nullopt));
     const int64_t rows = table_->input_rows();
-    gave_up_ = rows >= kMinRowsToJudge && table_->size() > kMaxUsefulGroupsPerRow * rows;
-    if (gave_up_) FinishTable();
+    const bool shrinks = table_->size() <= kMaxUsefulGroupsPerRow * rows;
+    const bool clustered = shrinks && table_->longest_reach() <= kMaxClusteredReach;
+    gave_up_ = !shrinks && rows >= kMinRowsToJudge;
+    if (gave_up_ || (clustered && table_->size() >= kMaxClusteredGroups)) FinishTable();
   }
 
   void EndInput() {

@@ -47,8 +47,8 @@ class Moments final : public Accumulator {
     const double* counts = first.data<double>();
     const double* means = input.columns[call_.arguments[1]].data<double>();
     const double* squares = input.columns[call_.arguments[2]].data<double>();
-    groups.ForEachValue(first, [=](uint32_t group, int32_t row) {
-      spreads[group].Merge({counts[row], means[row], squares[row]});
+    groups.ForEachValue(first, spreads, [=](Spread& all, int32_t row) {
+      all.Merge({counts[row], means[row], squares[row]});
     });
   }
 

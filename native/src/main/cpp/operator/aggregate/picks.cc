@@ -91,8 +91,7 @@ class Pick final : public Accumulator {
   void AddByPosition(const Vector& values, const Vector& is_candidate, const RowGroups& groups) {
     const ValueReader<T> reader = values.reader<T>();
     const bool replaces = call_.function == AggregateFunction::kLast;
-    groups.ForEachValue(is_candidate, [&](uint32_t group, int32_t row) {
-      Kept<T>& kept = kept_.data()[group];
+    groups.ForEachValue(is_candidate, kept_.data(), [&](Kept<T>& kept, int32_t row) {
       if (is_candidate.data<int8_t>()[row] == 0 || (kept.is_set && !replaces)) return;
       kept.is_set = true;
       kept.is_valid = !values.IsNull(row);
@@ -104,8 +103,7 @@ class Pick final : public Accumulator {
     const ValueReader<T> reader = values.reader<T>();
     const auto better = call_.function == AggregateFunction::kMin ? std::strong_ordering::less
                                                                   : std::strong_ordering::greater;
-    groups.ForEachValue(values, [&](uint32_t group, int32_t row) {
-      Kept<T>& kept = kept_.data()[group];
+    groups.ForEachValue(values, kept_.data(), [&](Kept<T>& kept, int32_t row) {
       if (kept.is_valid && (reader[row] <=> kept.value) != better) return;
       kept.is_valid = true;
       kept.Assign(reader[row], strings_);

@@ -32,16 +32,20 @@ class RowGroups {
   // Empty if there are many groups.
   std::span<const Run> runs() const { return {runs_.data(), run_count_}; }
 
-  // Calls `visit(group, row)` for the rows where `values` isn't null, in order.
-  template <typename Visitor>
-  void ForEachValue(const Vector& values, Visitor visit) const {
+  // Calls `visit(state, row)` for the rows where `values` isn't null, in order.
+  template <typename State, typename Visitor>
+  void ForEachValue(const Vector& values, State* states, Visitor visit) const {
+    const auto visit_row = [=, ids = ids()](int32_t row) {
+      __builtin_prefetch(states + ids[row + kPrefetchRows]);
+      visit(states[ids[row]], row);
+    };
     if (!values.validity) {
-      for (int32_t row = 0, count = row_count_; row < count; ++row) visit(ids_[row], row);
+      for (int32_t row = 0, count = row_count_; row < count; ++row) visit_row(row);
       return;
     }
     Selection rows = Selection::All(row_count_);
     rows.Intersect(values.validity_words());
-    rows.ForEach([&](int32_t row) { visit(ids_[row], row); });
+    rows.ForEach(visit_row);
   }
 
   // Calls `step(state, value)` for the values that aren't null, in order within each group.
@@ -49,8 +53,8 @@ class RowGroups {
   void Fold(const Vector& values, State* states, Step step) const {
     const T* data = values.data<T>();
     if (run_count_ == 0 || values.validity) {
-      return ForEachValue(values,
-                          [=](uint32_t group, int32_t row) { step(states[group], data[row]); });
+      return ForEachValue(values, states,
+                          [=](State& state, int32_t row) { step(state, data[row]); });
     }
     for (const Run& run : runs()) {
       State state = states[run.group];
@@ -62,8 +66,9 @@ class RowGroups {
  private:
   // Each group costs a pass over the ids. With more, updates rarely wait for each other anyway.
   static constexpr uint32_t kMaxRuns = 8;
+  static constexpr int32_t kPrefetchRows = 32;
 
-  alignas(64) std::array<uint32_t, kMaxBatchRows> ids_{};
+  alignas(64) std::array<uint32_t, kMaxBatchRows + kPrefetchRows> ids_{};
   std::array<uint32_t, kMaxBatchRows + 16> rows_by_group_;
   std::array<Run, kMaxRuns> runs_;
   size_t run_count_ = 0;

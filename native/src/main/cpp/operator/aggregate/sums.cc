@@ -26,7 +26,7 @@ class Count final : public Accumulator {
     } else if (values.validity && groups.group_count() == 1) {
       counts[0] += bits::Count(values.validity_words(), input.row_count);
     } else if (values.validity || groups.runs().empty()) {
-      groups.ForEachValue(values, [counts](uint32_t group, int32_t) { ++counts[group]; });
+      groups.ForEachValue(values, counts, [](uint64_t& count, int32_t) { ++count; });
     } else {
       for (const RowGroups::Run& run : groups.runs()) counts[run.group] += run.rows.size();
     }

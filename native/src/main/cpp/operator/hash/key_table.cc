@@ -154,7 +154,10 @@ void KeyTable::Probe(const PackedKeys& packed, const Selection& rows, uint32_t* 
   const int32_t prefetch_end = slot_bits_ > kCachedSlotBits ? count - kPrefetchRows : 0;
   for (int32_t row = 0; row < count; ++row) {
     if (row < prefetch_end) {
-      __builtin_prefetch(slots + (hashes[row + kPrefetchRows] >> shift));
+      // A probe often goes on into the next cache line.
+      const Slot* ahead = slots + (hashes[row + kPrefetchRows] >> shift);
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 3);
       if constexpr (!Slot::kExact) {
         // This slot has arrived by now, so the key that it names can be fetched in turn.
         const uint64_t hash = hashes[row + kPrefetchRows / 2];

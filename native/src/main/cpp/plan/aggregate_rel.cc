@@ -1,0 +1,94 @@
+// An AggregateRel whose keys and arguments are plain columns. A function with several state columns
+// is one measure for each, in a row.
+#include <map>
+
+#include "operator/aggregate/hash_aggregate.h"
+#include "plan/rel_reader.h"
+
+namespace colonnade::plan {
+namespace {
+
+// Field numbers, from Substrait's algebra.proto.
+constexpr int kAggregateRel = 4;
+enum AggregateField { kInput = 2, kMeasures = 4, kGroupingExpressions = 5, kExtension = 10 };
+enum FunctionField { kAnchor = 1, kPhase = 4, kOutputType = 5, kArguments = 7, kOptions = 8 };
+constexpr int kIntermediateToIntermediate = 2;
+
+AggregateFunction FunctionNamed(std::string_view name) {
+  using enum AggregateFunction;
+  static const std::map<std::string_view, AggregateFunction> kFunctions = {
+      {"count", kCount},
+      {"sum", kSum},
+      {"bounded_sum", kBoundedSum},
+      {"unbounded_sum", kUnboundedSum},
+      {"min", kMin},
+      {"max", kMax},
+      {"bit_and", kBitAnd},
+      {"bit_or", kBitOr},
+      {"bit_xor", kBitXor},
+      {"first", kFirst},
+      {"last", kLast},
+      {"moments", kMoments}};
+  const auto entry = kFunctions.find(name);
+  COLONNADE_CHECK(entry != kFunctions.end(), "an aggregate function is one that the engine has");
+  return entry->second;
+}
+
+// Has Spark add the two longs, and so raise its own error.
+void RaiseOverflow(JvmFunction add, int64_t sum, int64_t value, MemoryPool& pool) {
+  Batch operands{.row_count = 1};
+  for (const int64_t operand : {sum, value}) {
+    operands.columns.push_back(Vector::Flat<int64_t>(1, pool));
+    *operands.columns.back().data<int64_t>() = operand;
+  }
+  const JvmExpressions::Result result = add.expressions->Evaluate(add.id, operands);
+  if (result.error) std::rethrow_exception(result.error);
+}
+
+AggregateCall ReadCall(const Message& function, const Functions& functions, const Schema& input,
+                       MemoryPool& pool) {
+  AggregateCall call{.function = FunctionNamed(functions.Name(function.Int(kAnchor))),
+                     .type = ReadType(function.Child(kOutputType)),
+                     .merges = function.Int(kPhase) == kIntermediateToIntermediate};
+  for (const Message& argument : function.Children(kArguments))
+    call.arguments.push_back(ReadColumn(argument.Child(/*value*/ 3), input));
+  if (const std::optional<JvmFunction> add = functions.Twin(function.Children(kOptions))) {
+    call.raise_overflow = [add = *add, &pool](int64_t sum, int64_t value) {
+      RaiseOverflow(add, sum, value, pool);
+    };
+  }
+  return call;
+}
+
+RepeatedGroups ReadRepeats(const Message& body) {
+  const Message optimization = body.Child(kExtension).Child(/*optimization*/ 1);
+  return optimization.String(/*type_url*/ 1) == "dev.colonnade/RepeatedGroups"
+             ? RepeatedGroups::kAllowed
+             : RepeatedGroups::kNever;
+}
+
+Relation BuildAggregate(RelReader& reader, const Message& body, OperatorContext context) {
+  Relation input = reader.Read(body.Child(kInput));
+  Grouping grouping;
+  for (const Message& key : body.Children(kGroupingExpressions))
+    grouping.keys.push_back(ReadColumn(key, input.schema));
+  grouping.key_types = ColumnsOf(input.schema, grouping.keys);
+  const std::vector<Message> measures = body.Children(kMeasures);
+  for (size_t next = 0; next < measures.size(); next += StateSchema(grouping.calls.back()).size()) {
+    grouping.calls.push_back(ReadCall(measures[next].Child(/*measure*/ 1), reader.functions(),
+                                      input.schema, context.pool));
+  }
+
+  const Schema groups = grouping.GroupSchema();
+  COLONNADE_CHECK(groups.size() == grouping.keys.size() + measures.size(),
+                  "each state column has a measure");
+  const std::vector<int> output = ReadEmit(body, groups.size());
+  return {MakeHashAggregate(std::move(input.op), std::move(grouping), output, ReadRepeats(body),
+                            context),
+          ColumnsOf(groups, output)};
+}
+
+const RelRegistration kAggregate(kAggregateRel, BuildAggregate);
+
+}  // namespace
+}  // namespace colonnade::plan
