@@ -130,8 +130,12 @@ void ColumnEncoder::EncodeStrings(Backoff& dictionary) {
     // The table that renumbers codes has two bytes for each entry, and lies in `temporary_`.
     const bool has_codes =
         column_.dictionary && column_.dictionary->size <= 4 * RoundUp(count_, 64);
-    if (!has_codes) strings = FlatStrings();
-    const int32_t entry_count = has_codes ? RenumberCodes() : FindDistinctStrings(strings);
+    int32_t entry_count = has_codes ? RenumberCodes() : 0;
+    if (entry_count == 0) {
+      // A dictionary may have failed only for its duplicates.
+      strings = FlatStrings();
+      entry_count = FindDistinctStrings(strings);
+    }
     dictionary.Record(entry_count > 0);
     if (entry_count > 0) return PutDictionary(entry_count);
   }

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "memory/spillable.h"
+#include "shuffle/partitioner.h"
+#include "shuffle/run.h"
+
+namespace colonnade::shuffle {
+
+struct WriterOptions {
+  // Of the leading columns of each batch, which are written. Any others are for the partitioner.
+  Schema schema;
+  int32_t partition_count;
+  Codec codec;
+  bool checksums_rows = false;
+};
+
+struct WriterTotals {
+  // The size of the rows as UnsafeRows, and a guess at that of Spark's own shuffle files.
+  int64_t row_bytes = 0;
+  int64_t compressed_row_bytes = 0;
+  // Of which rows went where, whatever their order and encoding. 0 unless it was asked for.
+  uint64_t row_checksum = 0;
+};
+
+// One map task's output. Rows gather in a RowBuffer, which becomes a run of blocks in memory when
+// it is full. A spill merges all that is in memory into one file. Each partition keeps the order
+// of its rows. One thread writes, and any may make it spill.
+class ShuffleWriter {
+ public:
+  ShuffleWriter(WriterOptions options, TaskServices& task, MemoryPool& pool);
+
+  void Add(const Batch& batch, Partitioner& partitioner);
+
+  // Writes every block. Only `row_counts` may be called afterwards.
+  WriterTotals Finish(BlockSink& sink);
+
+  // One for each partition.
+  std::span<const int64_t> row_counts() const { return row_counts_; }
+
+ private:
+  void Count(const Batch& rows, const int32_t* partitions);
+  void SampleRowCompression(const Batch& rows);
+  void MakeRoomFor(const Batch& rows);
+  void EncodeBuffer();
+  void Spill();
+
+  // Replaces the runs from `first` on with one in a file, and returns its size.
+  int64_t MergeToFile(size_t first);
+
+  WriterOptions options_;
+  TaskServices& task_;
+  MemoryPool& pool_;
+  PoolVector<int64_t> row_counts_;
+  WriterTotals totals_;
+  int64_t sampled_bytes_ = 0;
+  int64_t compressed_sample_bytes_ = 0;
+  int64_t next_sample_at_bytes_ = 0;
+  RowBuffer buffer_;
+  block::BlockEncoder encoder_;
+  // Oldest first: merged files, files, and then runs in memory.
+  std::vector<RunPtr> runs_;
+  size_t merged_file_count_ = 0;
+  size_t file_count_ = 0;
+  // Set while rows are being moved, and left set if that throws. Whoever asked for a spill may
+  // swallow its failure, and the writer must not go on without those rows.
+  bool incomplete_ = false;
+  Spillable spillable_;
+};
+
+}  // namespace colonnade::shuffle
