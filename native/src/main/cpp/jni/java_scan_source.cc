@@ -1,6 +1,7 @@
-#include "jni/java_scan_source.h"
-
 #include <vector>
+
+#include "jni/java_plan_host.h"
+#include "plan/scan_input.h"
 
 namespace colonnade::jni {
 namespace {
@@ -29,7 +30,20 @@ ColumnChunk ToChunk(const jlong* fields) {
           .uncompressed_bytes = fields[9]};
 }
 
-}  // namespace
+// A dev.colonnade.engine.ScanSource, whose files its Java owner closes.
+class JavaScanSource final : public plan::ScanInput {
+ public:
+  explicit JavaScanSource(JavaObject source);
+
+  std::optional<ScanUnit> Next() override;
+  size_t Read(int64_t offset, MutableBytes out) override;
+  void ThrowDamaged(const char* problem) override;
+
+ private:
+  JavaObject source_;
+  jmethodID next_;
+  jmethodID read_;
+};
 
 JavaScanSource::JavaScanSource(JavaObject source)
     : source_(std::move(source)),
@@ -63,4 +77,10 @@ void JavaScanSource::ThrowDamaged(const char* problem) {
   source_.Call<void>(source_.Method("throwDamaged", "(Ljava/lang/String;)V"), text.get());
 }
 
+const InputRegistration kParquet("parquet",
+                                 [](JavaObject input) -> std::unique_ptr<plan::PlanHost::Input> {
+                                   return std::make_unique<JavaScanSource>(std::move(input));
+                                 });
+
+}  // namespace
 }  // namespace colonnade::jni

@@ -5,12 +5,24 @@
 #include "common/error.h"
 
 namespace colonnade {
+namespace {
 
-ParquetScan::ParquetScan(const OperatorContext& context, Schema schema,
+Vector Pick(Vector all, Picks picks, MemoryPool& pool) {
+  if (picks.indices == nullptr) return all;
+  Vector picked = Gather(all, {picks.indices, static_cast<size_t>(picks.picked)}, pool);
+  if (picked.validity && bits::Count(picked.validity_words(), picked.size) == picked.size)
+    picked.validity = {};
+  return picked;
+}
+
+}  // namespace
+
+ParquetScan::ParquetScan(const OperatorContext& context, Schema schema, std::vector<int> outputs,
                          std::unique_ptr<ScanSource> source,
                          std::vector<std::unique_ptr<RowFilter>> filters)
     : context_(context),
       schema_(std::move(schema)),
+      outputs_(std::move(outputs)),
       batch_rows_(BatchRowsFor(schema_)),
       source_(std::move(source)),
       filters_(std::move(filters)),
@@ -18,7 +30,7 @@ ParquetScan::ParquetScan(const OperatorContext& context, Schema schema,
       shaper_(batch_rows_, context.pool) {}
 
 void ParquetScan::OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) {
-  filters_.AddKeyFilter(column, std::move(filter));
+  filters_.AddKeyFilter(outputs_[column], std::move(filter));
 }
 
 std::optional<Batch> ParquetScan::Next() {
@@ -81,24 +93,20 @@ void ParquetScan::ScanSomeRows() {
   Selection rows = Selection::All(count);
   filters_.Apply(batch, rows, std::ref(load));
 
-  batch.row_count = rows.Count();
-  if (batch.row_count == count) {
-    for (size_t column = 0; column < columns_.size(); ++column) load(column);
-  } else if (batch.row_count > 0) {
-    const RowIndices indices(rows);
-    for (size_t column = 0; column < columns_.size(); ++column) {
-      Vector& vector = batch.columns[column];
-      vector = vector.values
-                   ? Gather(vector, indices.span(), context_.pool)
-                   : columns_[column]->Read(first, {count, indices.span().data(), indices.size()});
-      if (vector.validity && bits::Count(vector.validity_words(), vector.size) == vector.size)
-        vector.validity = {};
-    }
-  }
-  if (batch.row_count > 0) {
+  if (const int32_t survivors = rows.Count()) {
+    std::optional<RowIndices> indices;
+    if (survivors < count) indices.emplace(rows);
+    const Picks picks{count, indices ? indices->span().data() : nullptr, survivors};
+    Batch piece{survivors};
+    piece.columns.reserve(outputs_.size());
     int64_t string_bytes = 0;
-    for (const auto& column : columns_) string_bytes += column->MaxStringBytes(batch.row_count);
-    shaper_.Add(std::move(batch), string_bytes);
+    for (const int column : outputs_) {
+      Vector& loaded = batch.columns[column];
+      piece.columns.push_back(loaded.values ? Pick(std::move(loaded), picks, context_.pool)
+                                            : columns_[column]->Read(first, picks));
+      string_bytes += columns_[column]->MaxStringBytes(survivors);
+    }
+    shaper_.Add(std::move(piece), string_bytes);
   }
 
   if (range.begin == range.end) rows_left_.pop_back();
@@ -115,7 +123,7 @@ std::optional<Batch> ParquetScan::Filter(const Batch& decoded) {
   Selection rows = Selection::All(decoded.row_count);
   filters_.Apply(decoded, rows, [](int) {});
   if (rows.IsEmpty()) return std::nullopt;
-  return Select(decoded, rows, context_.pool);
+  return Select(ColumnsOf(decoded, outputs_), rows, context_.pool);
 }
 
 }  // namespace colonnade

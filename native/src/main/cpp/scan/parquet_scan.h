@@ -15,8 +15,10 @@ namespace colonnade {
 // isn't moved on until all of a row group's batches have been returned.
 class ParquetScan final : public Operator {
  public:
-  ParquetScan(const OperatorContext& context, Schema schema, std::unique_ptr<ScanSource> source,
-              std::vector<std::unique_ptr<RowFilter>> filters);
+  // The source and the filters number columns by `schema`. Only the distinct `outputs` of them are
+  // returned.
+  ParquetScan(const OperatorContext& context, Schema schema, std::vector<int> outputs,
+              std::unique_ptr<ScanSource> source, std::vector<std::unique_ptr<RowFilter>> filters);
 
   std::optional<Batch> Next() override;
   void OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) override;
@@ -29,6 +31,7 @@ class ParquetScan final : public Operator {
 
   OperatorContext context_;
   Schema schema_;
+  std::vector<int> outputs_;
   int32_t batch_rows_;
   std::unique_ptr<ScanSource> source_;
   ScanFilters filters_;

@@ -192,9 +192,11 @@ class ParquetScanTest : public ::testing::Test {
     std::vector<std::unique_ptr<RowFilter>> filters;
     if (keep) filters.push_back(std::make_unique<KeepWhere>(keep));
     if (units.empty()) units = {group};
+    std::vector<int> outputs(schema.size() - first_output);
+    std::iota(outputs.begin(), outputs.end(), first_output);
     return std::make_unique<ParquetScan>(
-        context, schema, std::make_unique<FakeSource>(writer.file, std::move(units), reads),
-        std::move(filters));
+        context, schema, outputs,
+        std::make_unique<FakeSource>(writer.file, std::move(units), reads), std::move(filters));
   }
 
   std::vector<Row> ExpectedWhere(const std::function<bool(int64_t)>& keep) {
@@ -211,6 +213,7 @@ class ParquetScanTest : public ::testing::Test {
   ChunkWriter writer{task.codecs(), random};
   ReadLog reads;
   Schema schema;
+  int first_output = 0;
   RowGroup group;
   std::vector<Row> expected;
 };
@@ -357,6 +360,13 @@ TEST_F(ParquetScanTest, AppliesAKeyFilterOnlyWhileItRemovesRows) {
   };
   EXPECT_EQ(count_with([](int64_t row) { return row % 2 == 0; }), 20'000);
   EXPECT_EQ(count_with([](int64_t row) { return row != 5 && row != 39'000; }), 39'999);
+}
+
+TEST_F(ParquetScanTest, LeavesOutAColumnThatOnlyAFilterReads) {
+  Start(5);
+  AddStrings({}, [](int64_t row) { return std::string(row, 'x'); });
+  first_output = 1;
+  EXPECT_EQ(Drain(*Scan([](int64_t row) { return row == 2; })), std::vector<Row>{{"xx"}});
 }
 
 TEST_F(ParquetScanTest, StopsWhenCancelled) {
