@@ -1,12 +1,42 @@
 package dev.colonnade.planner;
 
+import dev.colonnade.exchange.ColonnadeShuffleExchange;
+import dev.colonnade.substrait.Demand;
 import java.util.List;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** The converters of the shuffle exchange. */
 final class ShuffleConverters {
   private ShuffleConverters() {}
 
   static List<OperatorConverter<?>> all() {
-    return List.of();
+    return List.of(new ExchangeConverter());
+  }
+
+  private static final class ExchangeConverter implements OperatorConverter<ShuffleExchangeExec> {
+    @Override
+    public Class<ShuffleExchangeExec> operator() {
+      return ShuffleExchangeExec.class;
+    }
+
+    @Override
+    public Conversion convert(ShuffleExchangeExec node, Demand demand, Planner planner) {
+      return ColonnadeShuffleExchange.refusal(node)
+          .<Conversion>map(Conversion.Refused::new)
+          .orElseGet(() -> replace(node, planner));
+    }
+
+    private static Conversion replace(ShuffleExchangeExec node, Planner planner) {
+      SQLConf conf = node.conf();
+      // A retry must then write the same rows, so no partial aggregate may give up early.
+      boolean checksumsRows =
+          conf.shuffleOrderIndependentChecksumEnabled()
+              || conf.shuffleChecksumMismatchFullRetryEnabled();
+      SparkPlan child =
+          planner.batchInput(node.child(), checksumsRows ? Demand.UNORDERED : Demand.SHUFFLED);
+      return new Conversion.Native(ColonnadeShuffleExchange.replace(node, child));
+    }
   }
 }
