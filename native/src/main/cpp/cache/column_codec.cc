@@ -12,12 +12,15 @@ enum Form : uint8_t { kBlock, kSymbols };
 
 // Less text than this doesn't repay its table.
 constexpr size_t kMinSymbolTextBytes = 8 * kKiB;
-// Symbols may need twice the text's size while they are written.
+// A trial holds several copies of the text, and such long values suit LZ4 better.
 constexpr size_t kMaxSymbolTextBytes = 16 * kMiB;
 
 constexpr int kChunksBetweenTrials = 64;
 // When a table does this much worse than at its trial, the text has changed.
 constexpr double kStaleTableFactor = 1.2;
+
+// With this many wanted rows for each stretch, too few stretches could be skipped.
+constexpr size_t kWantedRowsForAllText = 2;
 
 constexpr Type kLengthType{TypeKind::kInt32};
 
@@ -40,30 +43,87 @@ bool SuitsSymbols(size_t text_bytes) {
   return text_bytes >= kMinSymbolTextBytes && text_bytes <= kMaxSymbolTextBytes;
 }
 
-Vector DecodeSymbols(int32_t row_count, block::ByteCursor& in, Codecs& codecs, MemoryPool& pool) {
+// Text in symbols, which is decoded from its start onward and only where it is asked for.
+class LazyText {
+ public:
+  LazyText(block::ByteCursor& in, MemoryPool& pool) {
+    const uint64_t size = in.TakeVarint();
+    COLONNADE_CHECK_DATA(size <= kMaxSymbolTextBytes, "encoded text is too long");
+    text_ = pool.Allocate(size);
+    table_ = SymbolTable::Read(in);
+    code_counts_ = in.Take(SymbolTable::StretchCount(size) * sizeof(uint16_t));
+    codes_ = in;
+  }
+
+  // The range lies inside the text, and doesn't start before the last one did.
+  void Decode(size_t begin, size_t end) {
+    constexpr size_t kStretchBytes = SymbolTable::kStretchBytes;
+    if (end <= next_stretch_ * kStretchBytes) return;
+    TakeCodesBefore(begin / kStretchBytes);
+    const size_t start = next_stretch_ * kStretchBytes;
+    const Bytes codes = TakeCodesBefore(SymbolTable::StretchCount(end));
+    table_.Decode(codes, {text_.data() + start,
+                          std::min(next_stretch_ * kStretchBytes, text_.size()) - start});
+  }
+
+  const Buffer& buffer() const { return text_; }
+
+ private:
+  Bytes TakeCodesBefore(size_t stretch) {
+    size_t count = 0;
+    for (; next_stretch_ < stretch; ++next_stretch_)
+      count += LoadUnaligned<uint16_t>(&code_counts_[next_stretch_ * sizeof(uint16_t)]);
+    return codes_.Take(count);
+  }
+
+  Buffer text_;
+  SymbolTable table_;
+  Bytes code_counts_;
+  block::ByteCursor codes_{{}};
+  size_t next_stretch_ = 0;
+};
+
+StringView ViewOf(const uint8_t* bytes, uint32_t size) {
+  return size > StringView::kInlineBytes ? StringView(bytes, size)
+                                         : StringView::FromPadded(bytes, size);
+}
+
+Vector DecodeSymbols(const Selection& wanted, block::ByteCursor& in, Codecs& codecs,
+                     MemoryPool& pool) {
+  const int32_t row_count = wanted.size();
   const Vector lengths =
       block::DecodeColumn(kLengthType, row_count, in.Take(in.TakeVarint()), codecs, pool);
-  const uint64_t text_bytes = in.TakeVarint();
-  COLONNADE_CHECK_DATA(text_bytes <= kMaxSymbolTextBytes, "encoded text is too long");
-  const Buffer text = pool.Allocate(text_bytes);
-  const SymbolTable table = SymbolTable::Read(in);
-  table.Decode(in.Take(LoadUnaligned<uint32_t>(in.Take(4).data())), text.bytes());
+  LazyText text(in, pool);
 
-  Vector strings = Vector::Flat<StringView>(row_count, pool);
-  auto* __restrict views = strings.data<StringView>();
   const auto* sizes = lengths.data<uint32_t>();
   const uint64_t* valid = lengths.validity_words();
-  const uint8_t* next = text.data();
-  const uint8_t* const end = next + text_bytes;
+  std::array<uint32_t, kMaxBatchRows + 1> starts;
+  uint64_t total = starts[0] = 0;
   for (int32_t row = 0; row < row_count; ++row) {
-    const uint32_t size = valid == nullptr || bits::Test(valid, row) ? sizes[row] : 0;
-    COLONNADE_CHECK_DATA(size <= end - next, "a string passes the end of its text");
-    views[row] = size > StringView::kInlineBytes ? StringView(next, size)
-                                                 : StringView::FromPadded(next, size);
-    next += size;
+    total += valid == nullptr || bits::Test(valid, row) ? sizes[row] : 0;
+    starts[row + 1] = total;
   }
+  COLONNADE_CHECK_DATA(total == text.buffer().size(), "strings don't add up to their text");
+
+  Vector strings = Vector::Flat<StringView>(row_count, pool);
   strings.validity = lengths.validity;
-  strings.heaps = {text};
+  strings.heaps = {text.buffer()};
+  auto* views = strings.data<StringView>();
+  const uint8_t* bytes = text.buffer().data();
+  const auto view = [&](int32_t row) {
+    views[row] = ViewOf(bytes + starts[row], starts[row + 1] - starts[row]);
+  };
+  if (static_cast<size_t>(wanted.Count()) >=
+      std::min<size_t>(row_count, kWantedRowsForAllText * SymbolTable::StretchCount(total))) {
+    text.Decode(0, total);
+    for (int32_t row = 0; row < row_count; ++row) view(row);
+  } else {
+    std::fill_n(views, row_count, StringView());
+    wanted.ForEach([&](int32_t row) {
+      text.Decode(starts[row], starts[row + 1]);
+      view(row);
+    });
+  }
   return strings;
 }
 
@@ -136,19 +196,23 @@ void ColumnEncoder::EncodeAsSymbols(const Text& text, block::ByteBuilder& out) {
   out.Put(lengths);
   out.PutVarint(text.bytes.size());
   symbols_->Write(out);
-  out.Extend(sizeof(uint32_t));
-  const size_t start = out.size();
-  symbols_->Encode(text.bytes.bytes(), out);
-  StoreUnaligned<uint32_t>(&out.bytes()[start - sizeof(uint32_t)], out.size() - start);
+  const size_t counts_bytes = SymbolTable::StretchCount(text.bytes.size()) * sizeof(uint16_t);
+  const Buffer code_counts = pool_.Allocate(counts_bytes);
+  const size_t counts_offset = out.size();
+  out.Extend(counts_bytes);
+  symbols_->Encode(text.bytes.bytes(), out, code_counts.as<uint16_t>());
+  std::ranges::copy(code_counts.bytes(), &out.bytes()[counts_offset]);
 }
 
-Vector DecodeColumn(Type type, int32_t row_count, Bytes encoded, Codecs& codecs, MemoryPool& pool) {
+Vector DecodeColumn(Type type, const Selection& wanted, Bytes encoded, Codecs& codecs,
+                    MemoryPool& pool) {
   block::ByteCursor in(encoded);
   const uint8_t form = in.TakeByte();
-  if (form == kBlock) return block::DecodeColumn(type, row_count, encoded.subspan(1), codecs, pool);
+  if (form == kBlock)
+    return block::DecodeColumn(type, wanted.size(), encoded.subspan(1), codecs, pool);
   COLONNADE_CHECK_DATA(form == kSymbols && type.kind == TypeKind::kString,
                        "a cached column has an unknown form");
-  return DecodeSymbols(row_count, in, codecs, pool);
+  return DecodeSymbols(wanted, in, codecs, pool);
 }
 
 }  // namespace colonnade::cache

@@ -6,6 +6,7 @@
 
 #include "block/block_encoder.h"
 #include "cache/symbol_table.h"
+#include "vector/selection.h"
 
 namespace colonnade::cache {
 
@@ -40,7 +41,9 @@ class ColumnEncoder {
   int chunks_until_trial_ = 0;
 };
 
-// The result doesn't point into `encoded`. Throws CorruptDataError.
-Vector DecodeColumn(Type type, int32_t row_count, Bytes encoded, Codecs& codecs, MemoryPool& pool);
+// All `wanted.size()` rows, of which the others may hold anything that a null slot may. The result
+// doesn't point into `encoded`. Throws CorruptDataError.
+Vector DecodeColumn(Type type, const Selection& wanted, Bytes encoded, Codecs& codecs,
+                    MemoryPool& pool);
 
 }  // namespace colonnade::cache

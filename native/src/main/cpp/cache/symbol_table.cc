@@ -33,6 +33,28 @@ struct Lane {
   }
 };
 
+// Each lookup waits for the one before it, so several stretches are encoded in turn, until one of
+// them nears its end.
+constexpr int kLanes = 4;
+
+void EncodeTogether(const SymbolIndex& index, std::array<Lane, kLanes>& lanes,
+                    const std::array<const uint8_t*, kLanes>& ends) {
+  auto [a, b, c, d] = lanes;
+  while (true) {
+    const ptrdiff_t least_left =
+        std::min({ends[0] - a.in, ends[1] - b.in, ends[2] - c.in, ends[3] - d.in});
+    if (least_left < SymbolTable::kMaxSymbolBytes) break;
+    for (ptrdiff_t steps = least_left / SymbolTable::kMaxSymbolBytes; steps > 0; --steps) {
+      const std::array matches{a.Find(index), b.Find(index), c.Find(index), d.Find(index)};
+      a.Emit(matches[0]);
+      b.Emit(matches[1]);
+      c.Emit(matches[2]);
+      d.Emit(matches[3]);
+    }
+  }
+  lanes = {a, b, c, d};
+}
+
 // The top bit of the first escape among eight codes is the lowest bit set.
 uint64_t FindEscapes(uint64_t codes) {
   return (~codes - 0x0101010101010101) & codes & 0x8080808080808080;
@@ -86,41 +108,26 @@ SymbolTable SymbolTable::Read(block::ByteCursor& in) {
   return table;
 }
 
-void SymbolTable::Encode(Bytes text, block::ByteBuilder& out) const {
-  // Each lookup waits for the one before it, so several stretches are encoded in turn.
-  constexpr int kLanes = 4;
+void SymbolTable::Encode(Bytes text, block::ByteBuilder& out, uint16_t* code_counts) const {
   const SymbolIndex index(*this);
-  const size_t start = out.size();
-  uint8_t* const room = out.Extend(2 * text.size() + kLanes);
-  const auto begin = [&](int lane) { return text.size() * lane / kLanes; };
-  const auto output = [&](int lane) { return room + 2 * begin(lane) + lane; };
-
-  std::array<Lane, kLanes> lanes;
-  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = {text.data() + begin(lane), output(lane)};
-  while (true) {
-    ptrdiff_t least_left = PTRDIFF_MAX;
-    for (int lane = 0; lane < kLanes; ++lane)
-      least_left = std::min(least_left, text.data() + begin(lane + 1) - lanes[lane].in);
-    if (least_left < kMaxSymbolBytes) break;
-    auto [a, b, c, d] = lanes;
-    for (ptrdiff_t steps = least_left / kMaxSymbolBytes; steps > 0; --steps) {
-      const std::array matches{a.Find(index), b.Find(index), c.Find(index), d.Find(index)};
-      a.Emit(matches[0]);
-      b.Emit(matches[1]);
-      c.Emit(matches[2]);
-      d.Emit(matches[3]);
+  std::array<std::array<uint8_t, 2 * kStretchBytes>, kLanes> codes;
+  for (size_t first = 0; first < text.size(); first += kLanes * kStretchBytes) {
+    const auto start = [&](int lane) {
+      return text.data() + std::min(first + lane * kStretchBytes, text.size());
+    };
+    std::array<Lane, kLanes> lanes;
+    std::array<const uint8_t*, kLanes> ends;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      lanes[lane] = {start(lane), codes[lane].data()};
+      ends[lane] = start(lane + 1);
     }
-    lanes = {a, b, c, d};
+    EncodeTogether(index, lanes, ends);
+    for (int lane = 0; lane < kLanes && start(lane) < ends[lane]; ++lane) {
+      lanes[lane].Finish(index, ends[lane]);
+      *code_counts++ = lanes[lane].out - codes[lane].data();
+      out.Put({codes[lane].data(), lanes[lane].out});
+    }
   }
-
-  size_t size = 0;
-  for (int lane = 0; lane < kLanes; ++lane) {
-    lanes[lane].Finish(index, text.data() + begin(lane + 1));
-    const size_t lane_size = lanes[lane].out - output(lane);
-    std::memmove(room + size, output(lane), lane_size);
-    size += lane_size;
-  }
-  out.Truncate(start + size);
 }
 
 void SymbolTable::Decode(Bytes codes, MutableBytes text) const {

@@ -16,6 +16,11 @@ struct SymbolTable {
   static constexpr int kMaxSymbolBytes = 8;
   // The code that is followed by a byte of the text itself.
   static constexpr uint8_t kEscape = 255;
+  static constexpr size_t kStretchBytes = 1024;
+
+  static constexpr size_t StretchCount(size_t text_bytes) {
+    return RoundUp(text_bytes, kStretchBytes) / kStretchBytes;
+  }
 
   // The bytes of each symbol, little-endian, with zeros after its length.
   std::array<uint64_t, 256> words{};
@@ -30,8 +35,9 @@ struct SymbolTable {
   void Write(block::ByteBuilder& out) const;
   static SymbolTable Read(block::ByteCursor& in);
 
-  // Appends the codes of `text`, which is followed by kBufferPadding.
-  void Encode(Bytes text, block::ByteBuilder& out) const;
+  // Appends the codes of `text`, which is followed by kBufferPadding. No symbol crosses from one
+  // stretch into the next, so each can be decoded alone. `code_counts` gets the size of each.
+  void Encode(Bytes text, block::ByteBuilder& out, uint16_t* code_counts) const;
 
   // `text` is followed by kBufferPadding. Throws CorruptDataError unless the codes fill it exactly.
   void Decode(Bytes codes, MutableBytes text) const;

@@ -10,8 +10,9 @@
 namespace colonnade::cache {
 namespace {
 
-constexpr size_t kStretchBytes = 512;
-constexpr size_t kStretches = 32;
+// The sample is this many pieces of this size, spread evenly.
+constexpr size_t kPieceBytes = 512;
+constexpr size_t kPieces = 32;
 constexpr int kRounds = 7;
 
 // A byte with no symbol costs two, so a single byte is worth more than it covers.
@@ -59,7 +60,7 @@ class Tally {
 
  private:
   static constexpr int kSlotBits = 15;
-  static_assert(kStretches * kStretchBytes + 256 + SymbolTable::kMaxSymbols < 1 << kSlotBits,
+  static_assert(kPieces * kPieceBytes + 256 + SymbolTable::kMaxSymbols < 1 << kSlotBits,
                 "A round has room for a new pair at every byte, every byte and every symbol");
 
   Candidate& At(size_t slot) { return candidates_[slots_[slot] - 1]; }
@@ -69,14 +70,14 @@ class Tally {
   PoolVector<Candidate> candidates_;
 };
 
-void Count(Bytes stretch, const SymbolIndex& index, bool join, Tally& tally) {
+void Count(Bytes piece, const SymbolIndex& index, bool join, Tally& tally) {
   const auto first_bytes = [&](size_t at, uint32_t length) {
-    return LoadUnaligned<uint64_t>(stretch.data() + at) & bits::LowMask(8 * length);
+    return LoadUnaligned<uint64_t>(piece.data() + at) & bits::LowMask(8 * length);
   };
   uint32_t previous_length = 0;
-  for (size_t at = 0; at < stretch.size();) {
-    const uint32_t length = index.Find(LoadUnaligned<uint64_t>(stretch.data() + at)).length;
-    if (length > stretch.size() - at) break;
+  for (size_t at = 0; at < piece.size();) {
+    const uint32_t length = index.Find(LoadUnaligned<uint64_t>(piece.data() + at)).length;
+    if (length > piece.size() - at) break;
     tally.Add(first_bytes(at, length), length);
     if (join && previous_length > 0 && previous_length < SymbolTable::kMaxSymbolBytes) {
       const uint32_t joined =
@@ -91,14 +92,14 @@ void Count(Bytes stretch, const SymbolIndex& index, bool join, Tally& tally) {
 }  // namespace
 
 SymbolTable TrainSymbols(Bytes text, MemoryPool& pool) {
-  const size_t stride = std::max(kStretchBytes, text.size() / kStretches + 1);
+  const size_t stride = std::max(kPieceBytes, text.size() / kPieces + 1);
   Tally tally(pool);
   SymbolTable table;
   for (int round = 1; round <= kRounds; ++round) {
     const SymbolIndex index(table);
     // The last round only drops the symbols that longer ones have made idle.
     for (size_t at = 0; at < text.size(); at += stride)
-      Count(text.subspan(at, std::min(kStretchBytes, text.size() - at)), index, round < kRounds,
+      Count(text.subspan(at, std::min(kPieceBytes, text.size() - at)), index, round < kRounds,
             tally);
     table = tally.TakeBest();
   }

@@ -2,8 +2,9 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
-#include "cache/segment_reader.h"
+#include "cache/cache_scan.h"
 #include "cache/segment_writer.h"
 #include "testing/batches.h"
 #include "testing/fake_task.h"
@@ -17,17 +18,59 @@ using testing::Row;
 
 constexpr Type kString{TypeKind::kString};
 
+class OneSegment final : public SegmentSource {
+ public:
+  OneSegment(EncodedSegment segment, int table_width, std::vector<int> columns)
+      : segment_(segment), table_width_(table_width), columns_(std::move(columns)) {}
+
+  int table_width() const override { return table_width_; }
+  const std::vector<int>& columns() const override { return columns_; }
+
+  std::optional<SegmentExtent> Next() override {
+    if (std::exchange(started_, true)) return std::nullopt;
+    return SegmentExtent{segment_.bytes.size(), static_cast<size_t>(segment_.directory_offset),
+                         segment_.chunk_count};
+  }
+
+  Bytes Read(size_t offset, size_t size, block::ByteBuilder&) override {
+    return segment_.bytes.subspan(offset, size);
+  }
+
+ private:
+  EncodedSegment segment_;
+  int table_width_;
+  std::vector<int> columns_;
+  bool started_ = false;
+};
+
+// Keeps the same rows of every batch.
+class FixedFilter final : public RowFilter {
+ public:
+  explicit FixedFilter(const Selection& kept) : kept_(kept) {}
+
+  std::span<const int> columns() const override { return {}; }
+  void Apply(const Batch&, Selection& rows) override { rows.Intersect(kept_.words()); }
+
+ private:
+  Selection kept_;
+};
+
 class SegmentTest : public ::testing::Test {
  protected:
+  CacheScan Scan(const Schema& schema, const EncodedSegment& segment,
+                 const std::vector<int>& columns,
+                 const Selection& kept = Selection::All(kMaxBatchRows)) {
+    std::vector<std::unique_ptr<RowFilter>> filters;
+    filters.push_back(std::make_unique<FixedFilter>(kept));
+    return {ColumnsOf(schema, columns),
+            std::make_unique<OneSegment>(segment, schema.size(), columns), std::move(filters),
+            task_, pool()};
+  }
+
   std::vector<Row> Read(const Schema& schema, const EncodedSegment& segment,
-                        std::vector<int> columns) {
-    SegmentReader reader(schema, std::move(columns), task_);
-    InPlaceBytes bytes(segment.bytes);
-    int32_t chunk = 0;
-    return testing::Drain(*testing::SourceOf([&]() -> std::optional<Batch> {
-      if (chunk == segment.chunk_count) return std::nullopt;
-      return reader.Decode(bytes, segment.directory_offset, chunk++);
-    }));
+                        const std::vector<int>& columns) {
+    CacheScan scan = Scan(schema, segment, columns);
+    return testing::Drain(scan);
   }
 
   // The lower bound, upper bound and null count of a column that comes in the given pieces.
@@ -43,17 +86,23 @@ class SegmentTest : public ::testing::Test {
   }
 
   // Sentences from a vocabulary that depends on `language`, and some nulls.
-  Batch Sentences(int language) {
+  Batch Sentences(int language, int max_words = 9) {
     std::vector<Cell> cells(kMaxBatchRows);
     for (Cell& cell : cells) {
       if (random_() % 10 == 0) continue;
       cell = "";
-      for (int words = random_() % 9; words > 0; --words) {
+      for (int words = random_() % max_words; words > 0; --words) {
         std::minstd_rand letters(language * 1000 + random_() % 60 + 1);
         for (int i = 0; i < 6; ++i) *cell += static_cast<char>('a' + letters() % 26);
       }
     }
     return {kMaxBatchRows, {testing::StringsOf(cells, pool())}};
+  }
+
+  Selection RandomRows(int one_in) {
+    Selection rows = Selection::All(kMaxBatchRows);
+    rows.KeepIf([&](int32_t) { return random_() % one_in == 0; });
+    return rows;
   }
 
   MemoryPool& pool() { return task_.pool(); }
@@ -106,18 +155,33 @@ TEST_F(SegmentTest, KeepsTextSmallWhenItsLanguageChanges) {
   }
 }
 
+TEST_F(SegmentTest, DecodesTextForJustTheRowsThatPass) {
+  for (const int max_words : {9, 200}) {
+    const Batch batch = Sentences(1, max_words);
+    SegmentWriter writer({kString}, task_);
+    writer.Append(batch);
+    const EncodedSegment segment = writer.Finish();
+    for (const int one_in : {2, 20, 40, 100, 100, 1000, 1000, INT32_MAX}) {
+      const Selection kept = RandomRows(one_in);
+      CacheScan scan = Scan({kString}, segment, {0}, kept);
+      ASSERT_EQ(testing::Drain(scan),
+                kept.IsEmpty() ? std::vector<Row>() : testing::RowsOf(Select(batch, kept, pool())));
+    }
+  }
+}
+
 TEST_F(SegmentTest, StaysInBoundsOnDamagedBytes) {
   SegmentWriter writer({kString}, task_);
   writer.Append(Sentences(1));
   const EncodedSegment segment = writer.Finish();
-  SegmentReader reader({kString}, {0}, task_);
   int refusals = 0;
   for (int round = 0; round < 500; ++round) {
     std::vector<uint8_t> copy(segment.bytes.begin(), segment.bytes.end());
     copy[round < 12 ? segment.directory_offset + round : random_() % copy.size()] ^= 0xA5;
-    InPlaceBytes bytes(copy);
+    EncodedSegment damaged = segment;
+    damaged.bytes = copy;
     try {
-      reader.Decode(bytes, segment.directory_offset, 0);
+      Scan({kString}, damaged, {0}, RandomRows(round % 2 == 0 ? 1 : 40)).Next();
     } catch (const CorruptDataError&) {
       ++refusals;
     }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 #include <string>
 
@@ -28,7 +29,9 @@ class SymbolTableTest : public ::testing::Test {
 
   std::string Encode(const SymbolTable& table, const std::string& text) {
     block::ByteBuilder out(task_.pool());
-    table.Encode(Padded(text).bytes(), out);
+    std::vector<uint16_t> code_counts(SymbolTable::StretchCount(text.size()));
+    table.Encode(Padded(text).bytes(), out, code_counts.data());
+    EXPECT_EQ(std::accumulate(code_counts.begin(), code_counts.end(), size_t{0}), out.size());
     return {out.bytes().begin(), out.bytes().end()};
   }
 

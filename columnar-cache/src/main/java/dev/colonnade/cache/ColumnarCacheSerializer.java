@@ -1,16 +1,15 @@
 package dev.colonnade.cache;
 
+import static dev.colonnade.cache.PartitionFunction.map;
+
 import dev.colonnade.batch.BatchSchema;
 import dev.colonnade.batch.Conversions;
 import dev.colonnade.engine.NativeLibrary;
 import dev.colonnade.memory.NativeTask;
-import java.io.Serializable;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.columnar.CachedBatch;
@@ -23,13 +22,10 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.storage.StorageLevel;
 import org.slf4j.LoggerFactory;
-import scala.Function1;
 import scala.Function2;
 import scala.Option;
 import scala.collection.Iterator;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.reflect.ClassTag;
 
 /**
  * The value of {@code spark.sql.cache.serializer}. It needs no plugin.
@@ -121,8 +117,7 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
     if (!stores(cached)) {
       return stock.convertCachedBatchToColumnarBatch(input, cached, selected, conf);
     }
-    SegmentReader.Selection selection = select(cached, selected);
-    return map(input, ColumnarBatch.class, segments -> new SegmentReader(selection, segments));
+    return CacheScans.batches(input, cached, selected);
   }
 
   @Override
@@ -131,11 +126,11 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
     if (!stores(cached)) {
       return stock.convertCachedBatchToInternalRow(input, cached, selected, conf);
     }
-    SegmentReader.Selection selection = select(cached, selected);
+    BatchSchema types = BatchSchema.of(selected);
     return map(
-        input,
+        CacheScans.batches(input, cached, selected),
         InternalRow.class,
-        segments -> Conversions.toRows(selection.output(), new SegmentReader(selection, segments)));
+        batches -> Conversions.toRows(types, batches));
   }
 
   private boolean stores(Seq<Attribute> schema) {
@@ -147,19 +142,4 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
         && Arrays.stream(schema.fields())
             .allMatch(field -> BatchSchema.columnType(field.dataType()).isPresent());
   }
-
-  private static SegmentReader.Selection select(Seq<Attribute> cached, Seq<Attribute> selected) {
-    List<ExprId> ids = CollectionConverters.asJava(cached).stream().map(Attribute::exprId).toList();
-    return new SegmentReader.Selection(
-        BatchSchema.of(cached),
-        CollectionConverters.asJava(selected).stream().map(a -> ids.indexOf(a.exprId())).toList(),
-        BatchSchema.of(selected));
-  }
-
-  private static <T, U> RDD<U> map(RDD<T> input, Class<U> type, PartitionFunction<T, U> function) {
-    return input.mapPartitionsInternal(function, false, ClassTag.apply(type));
-  }
-
-  private interface PartitionFunction<T, U>
-      extends Function1<Iterator<T>, Iterator<U>>, Serializable {}
 }

@@ -1,8 +1,7 @@
 package dev.colonnade.cache;
 
-import static dev.colonnade.engine.Caches.PAGE_BYTES;
+import static dev.colonnade.engine.SegmentSource.PAGE_BYTES;
 
-import dev.colonnade.engine.Caches;
 import java.util.Arrays;
 import org.apache.spark.unsafe.Platform;
 
@@ -47,9 +46,8 @@ final class HeapPayload implements Payload {
     forEachRun(offset, length, (page, at, done, run) -> System.arraycopy(page, at, to, done, run));
   }
 
-  @Override
-  public long decode(long reader, int directoryOffset, int chunk) {
-    return Caches.decodePages(reader, pages, size, directoryOffset, chunk);
+  byte[][] pages() {
+    return pages;
   }
 
   @Override

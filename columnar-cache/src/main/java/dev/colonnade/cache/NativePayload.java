@@ -71,9 +71,8 @@ final class NativePayload implements Payload {
         null, checkedAddress(offset, to, length), to, Platform.BYTE_ARRAY_OFFSET, length);
   }
 
-  @Override
-  public long decode(long reader, int directoryOffset, int chunk) {
-    return Caches.decodeInPlace(reader, address, size, directoryOffset, chunk);
+  long address() {
+    return address;
   }
 
   @Override

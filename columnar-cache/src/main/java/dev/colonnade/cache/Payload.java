@@ -20,9 +20,6 @@ sealed interface Payload permits HeapPayload, NativePayload {
   /** Copies to the start of {@code to}. */
   void read(int offset, byte[] to, int length);
 
-  /** Returns a new native batch. */
-  long decode(long reader, int directoryOffset, int chunk);
-
   /** Keeps the bytes until {@link #release}. Throws if they have been freed. */
   void retain();
 

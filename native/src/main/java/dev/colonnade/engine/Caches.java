@@ -2,9 +2,6 @@ package dev.colonnade.engine;
 
 /** Encodes and decodes the segments of cached tables. docs/cache.md has their format. */
 public final class Caches {
-  /** The size of every array but the last of a segment on the heap. */
-  public static final int PAGE_BYTES = 128 << 10;
-
   private Caches() {}
 
   public static native long openWriter(long task, int[] types);
@@ -21,21 +18,8 @@ public final class Caches {
    */
   public static native long[] finishSegment(long writer);
 
-  /**
-   * @param types those of the whole table
-   * @param columns the ones to decode
-   */
-  public static native long openReader(long task, int[] types, int[] columns);
-
-  public static native void closeReader(long reader);
-
-  /** Returns one chunk of a segment in native memory, as a new batch that doesn't depend on it. */
-  public static native long decodeInPlace(
-      long reader, long address, int size, int directoryOffset, int chunk);
-
-  /** The same for a segment on the heap, of which only the wanted columns are copied. */
-  public static native long decodePages(
-      long reader, byte[][] pages, int size, int directoryOffset, int chunk);
+  /** Returns a native BatchSource of the source's columns, which have these types. */
+  public static native long openScan(long task, int[] types, SegmentSource source);
 
   /** Memory that belongs to no task and is charged by its caller. */
   public static native long allocate(int size);

@@ -1,0 +1,23 @@
+#include "cache/cache_scan.h"
+#include "plan/cache_input.h"
+#include "plan/rel_reader.h"
+
+namespace colonnade::plan {
+namespace {
+
+// A field number, from Substrait's algebra.proto.
+constexpr int kBaseSchema = 2;
+
+Relation BuildCacheScan(RelReader& reader, const Message& body, OperatorContext context) {
+  const auto [kind, index] = ReadInputName(body);
+  const Schema schema = ReadSchema(body.Child(kBaseSchema));
+  return {std::make_unique<cache::CacheScan>(
+              schema, reader.host().OpenInputAs<CacheInput>(kind, index),
+              reader.ReadRowFilters(body, schema, context.pool), context.task, context.pool),
+          schema};
+}
+
+const RelRegistration kCacheScan("cache", BuildCacheScan);
+
+}  // namespace
+}  // namespace colonnade::plan
