@@ -48,9 +48,13 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
                     .warn("Tables will be cached by Spark's own serializer, because {}", cause));
   }
 
-  /** Whether the scan has columnar output, and that is made of native batches. */
+  /**
+   * Whether the scan's {@code executeColumnar} yields native batches. It does so even for a table
+   * of over 100 fields, where the scan denies being columnar for the sake of Spark's generated
+   * code.
+   */
   public static boolean producesNativeBatches(InMemoryTableScanExec scan) {
-    return scan.supportsColumnar()
+    return scan.conf().cacheVectorizedReaderEnabled()
         && scan.relation().cacheBuilder().serializer() instanceof ColumnarCacheSerializer ours
         && ours.stores(scan.relation().output());
   }

@@ -1,0 +1,116 @@
+package dev.colonnade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.colonnade.testing.Outcome;
+import dev.colonnade.testing.SqlHarness;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cached tables between native operators. Each answer is compared with one from no cache. */
+class CacheTest {
+  @RegisterExtension static final SqlHarness SQL = new SqlHarness().withOffHeap("256m");
+
+  private static final String ORDERS =
+      """
+      SELECT id, int(pmod(hash(id), 5000)) customer, CAST(id / 7 AS DECIMAL(12, 2)) price,
+        IF(id % 11 = 0, NULL, concat('priority ', id % 5)) priority,
+        concat_ws(' ', transform(sequence(0, id % 9), i -> hex(hash(pmod(hash(id, i), 70))))) note,
+        array(id, NULL) nested
+      FROM range(0, 20000, 1, 2)
+      """;
+
+  @AfterEach
+  void uncache() {
+    SQL.spark().catalog().clearCache();
+  }
+
+  private static List<Outcome> uncached(String definition, List<String> queries) {
+    SQL.table("source", definition);
+    SQL.execute("CREATE OR REPLACE TEMP VIEW t AS SELECT * FROM source");
+    return queries.stream().map(query -> SQL.onStockSpark(s -> s.sql(query)).rethrow()).toList();
+  }
+
+  private static Outcome run(String query) {
+    return SQL.run(session -> session.sql(query)).rethrow();
+  }
+
+  private static InMemoryTableScanExec scanOf(Outcome outcome) {
+    return outcome.nodes().stream()
+        .filter(InMemoryTableScanExec.class::isInstance)
+        .map(InMemoryTableScanExec.class::cast)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"OFF_HEAP, true", "MEMORY_AND_DISK, false"})
+  void isBuiltAndReadWithNoRows(String level, boolean adaptive) {
+    SQL.set("spark.sql.adaptive.enabled", adaptive);
+    List<String> queries =
+        List.of(
+            "SELECT * FROM t",
+            "SELECT note, nested FROM t WHERE customer = 17",
+            "SELECT id, price + 1 FROM t WHERE priority = 'priority 3' AND customer < 900",
+            "SELECT 1 FROM t WHERE note > 'F' AND 10 DIV (id + 1) = 0");
+    List<Outcome> expected = uncached(ORDERS, queries);
+    run("CACHE TABLE t OPTIONS ('storageLevel' '%s')".formatted(level));
+    for (int i = 0; i < queries.size(); i++) {
+      run(queries.get(i)).assertSameAs(expected.get(i)).assertNativeOperators();
+    }
+    InMemoryRelation table = scanOf(run("SELECT id FROM t")).relation();
+    assertThat(table.cacheBuilder().supportsColumnarInput()).isTrue();
+  }
+
+  @Test
+  void skipsSegmentsAndCountsTheRowsOfTheRest() {
+    SQL.execute("CACHE TABLE sorted AS SELECT id FROM range(0, 4000, 1, 4)", "SELECT 1");
+    Outcome outcome = run("SELECT id FROM sorted WHERE id = 1500").assertWhollyNative();
+    assertThat(outcome.rows()).containsExactly("[1500]");
+    assertThat(scanOf(outcome).longMetric("numOutputRows").value()).isEqualTo(1000);
+  }
+
+  @Test
+  void survivesColonnadeBeingTurnedOffOrOn() {
+    String query = "SELECT * FROM t WHERE customer < 50";
+    Outcome expected = uncached(ORDERS, List.of(query)).get(0);
+    run("CACHE LAZY TABLE t");
+    SQL.onStockSpark(session -> session.sql(query)).assertSameAs(expected);
+    run(query).assertSameAs(expected).assertNativeOperators();
+
+    SQL.execute("UNCACHE TABLE t", "CACHE LAZY TABLE t");
+    run(query).assertSameAs(expected).assertNativeOperators();
+  }
+
+  @Test
+  void takesRowsFromSparksOperators() {
+    for (String value : List.of("string(id)", "NULL", "string(id) COLLATE UNICODE")) {
+      String query = "SELECT explode(array(id, -id)) n, %s v FROM range(5000)".formatted(value);
+      Outcome expected = SQL.onStockSpark(session -> session.sql(query));
+      SQL.spark().sql(query).cache();
+      scanOf(run(query).assertSameAs(expected));
+    }
+  }
+
+  @Test
+  void readsAWideTableByColumn() {
+    String columns =
+        IntStream.range(0, 120)
+            .mapToObj(i -> "id + %d c%d".formatted(i, i))
+            .collect(Collectors.joining(", "));
+    String query = "SELECT c119, c3 FROM t WHERE c7 < 30";
+    Outcome expected = uncached("SELECT " + columns + " FROM range(3000)", List.of(query)).get(0);
+    run("CACHE TABLE t");
+    run(query).assertSameAs(expected).assertWhollyNative();
+    SQL.set("spark.sql.adaptive.enabled", false);
+    run(query).assertSameAs(expected).assertWhollyNative();
+  }
+}
