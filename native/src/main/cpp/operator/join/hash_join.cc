@@ -154,6 +154,7 @@ std::optional<Batch> HashJoin::Probe(Lock& lock) {
 }
 
 void HashJoin::SpillTable() {
+  has_spilled_ = true;
   build_partitions_ = std::make_unique<Partitions>(spec_.build, pass_.level, context_);
   probe_partitions_ = std::make_unique<Partitions>(spec_.probe, pass_.level, context_);
   const std::unique_ptr<TableJoin> table = std::move(table_);

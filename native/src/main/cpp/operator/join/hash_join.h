@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,8 @@ class HashJoin final : public Operator {
 
   std::optional<Batch> Next() override;
   void OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) override;
+
+  bool has_spilled() const { return has_spilled_; }
 
  private:
   // Some build rows and the probe rows that must meet them. The first pass reads the inputs.
@@ -75,6 +78,7 @@ class HashJoin final : public Operator {
   // Of the whole build input.
   bool has_build_rows_ = false;
   bool has_null_build_key_ = false;
+  std::atomic<bool> has_spilled_ = false;
   Phase phase_ = Phase::kStart;
   Pass pass_;
   // The last one runs next.

@@ -262,6 +262,24 @@ TEST(HashJoinSpillTest, EachReservationRefusedInTurnUnderRandomLimits) {
   }
 }
 
+TEST(HashJoinSpillTest, OrderedJoinKeepsTheProbeOrder) {
+  JoinCase join(kLongKey, 17);
+  AddSkewedRows(join, false);
+  join.AddRows(true, 100, 10, join.KeysOf([](int32_t row) { return row * 25; }));
+  join.keeps_order = true;
+  for (const JoinType type : {JoinType::kInner, JoinType::kLeft, JoinType::kExistence}) {
+    for (const int turn : {0, 2}) {
+      join.type = type;
+      FakeTask task;
+      int batches = 0;
+      join.Check(*join.NewJoin(task), [&] {
+        if (batches++ == turn) task.memory().Reclaim(INT64_MAX);
+      });
+      EXPECT_GT(task.spilled_bytes, 0);
+    }
+  }
+}
+
 TEST(HashJoinSpillTest, FullDiskFailsTheJoinForGood) {
   JoinCase join(kLongKey, 15);
   AddSkewedRows(join, false);

@@ -112,7 +112,7 @@ JoinSpec JoinCase::Spec() const {
   return spec;
 }
 
-std::unique_ptr<HashJoin> JoinCase::NewJoin(testing::FakeTask& task, HashJoin::SharedTable shared) {
+OperatorPtr JoinCase::NewJoin(testing::FakeTask& task, HashJoin::SharedTable shared) {
   auto probe =
       std::make_unique<FilteringSource>(batches(!builds_left), data_.pool(), [this](int32_t rows) {
         pulled_probe_rows += rows;
@@ -120,6 +120,9 @@ std::unique_ptr<HashJoin> JoinCase::NewJoin(testing::FakeTask& task, HashJoin::S
       });
   auto build = std::make_unique<FilteringSource>(batches(builds_left), data_.pool(),
                                                  [this](int32_t) { before_pull(); });
+  if (keeps_order) {
+    return MakeOrderedJoin(Spec(), std::move(probe), std::move(build), std::move(shared), task.NewOperatorContext(), min_spill_bytes);
+  }
   return std::make_unique<HashJoin>(Spec(), std::move(probe), std::move(build), std::move(shared),
                                     task.NewOperatorContext(), min_spill_bytes);
 }
@@ -176,6 +179,9 @@ void JoinCase::Check(Operator& join, const std::function<void()>& after_batch) {
       actual.emplace_back(number_of(left_, columns, row), second);
     }
     after_batch();
+  }
+  if (keeps_order) {
+    ASSERT_TRUE(std::ranges::is_sorted(actual, {}, builds_left ? &Answer::value_type::second : &Answer::value_type::first));
   }
   // Sorting is slow without the optimizer, so the answers are compared by an unordered digest.
   const auto digest = [](const Answer& answer) {

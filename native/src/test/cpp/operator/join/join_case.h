@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "operator/join/hash_join.h"
+#include "operator/join/ordered_join.h"
 #include "testing/batches.h"
 #include "testing/fake_task.h"
 
@@ -33,7 +33,7 @@ class JoinCase {
   Keys KeysOf(const std::function<std::optional<int64_t>(int32_t row)>& key);
 
   // Its inputs drop the rows that a key filter offered to them refuses.
-  std::unique_ptr<HashJoin> NewJoin(testing::FakeTask& task, HashJoin::SharedTable shared = {});
+  OperatorPtr NewJoin(testing::FakeTask& task, HashJoin::SharedTable shared = {});
 
   // Compares the row numbers with the twin's, and every column with the input row of that number.
   // `after_batch` runs between pulls.
@@ -49,6 +49,7 @@ class JoinCase {
   JoinType type = JoinType::kInner;
   bool builds_left = false;
   bool null_aware = false;
+  bool keeps_order = false;
   // Of the left and the right row numbers. May be empty.
   std::function<bool(int64_t, int64_t)> condition;
   int64_t min_spill_bytes = 16 * kKiB;

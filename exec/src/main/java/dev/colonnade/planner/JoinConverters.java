@@ -7,6 +7,11 @@ final class JoinConverters {
   private JoinConverters() {}
 
   static List<OperatorConverter<?>> all() {
-    return List.of();
+    return List.of(
+        new BroadcastExchangeConverter(),
+        new BroadcastHashJoinConverter(),
+        new NestedLoopJoinConverter(),
+        new ShuffledHashJoinConverter(),
+        new SortMergeJoinConverter());
   }
 }
