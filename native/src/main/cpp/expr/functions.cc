@@ -48,6 +48,7 @@ constexpr Function kFunctions[] = {
     {"month", 1, MakeDatePart},
     {"day_of_month", 1, MakeDatePart},
     {"day_of_week", 1, MakeDatePart},
+    {"murmur3", kOneOrMore, MakeMurmur3},
     {"like", 2, MakeLike},
     {"starts_with", 2, MakeStringSearch},
     {"ends_with", 2, MakeStringSearch},

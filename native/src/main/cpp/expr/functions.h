@@ -31,6 +31,9 @@ ExprPtr MakeDecimalFromUnscaled(Signature signature);
 
 ExprPtr MakeDatePart(Signature signature);
 
+// The first argument is the seed, a literal.
+ExprPtr MakeMurmur3(Signature signature);
+
 // The second argument is a literal pattern with no escapes and no wildcard but %.
 ExprPtr MakeLike(Signature signature);
 ExprPtr MakeStringSearch(Signature signature);

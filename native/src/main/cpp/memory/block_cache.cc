@@ -74,7 +74,9 @@ void* BlockCache::Take(size_t block_size) {
 }
 
 bool BlockCache::Keep(void* block, size_t block_size) {
-  if (block_size >= kMaxKeptBlockBytes || bytes_ >= kMaxKeptBytes) return false;
+  if (block_size >= kMaxKeptBlockBytes) return false;
+  // What fills it may be of sizes that nobody asks for any more.
+  if (bytes_ >= kMaxKeptBytes) Clear();
   void*& head = free_lists_[SizeClass(block_size)];
   *static_cast<void**>(block) = head;
   ASAN_POISON_MEMORY_REGION(block, block_size);

@@ -28,7 +28,7 @@ class BlockCache {
   // A kept block, or null.
   void* Take(size_t block_size);
 
-  // Returns false if the cache is full or doesn't keep this size.
+  // Returns false if it doesn't keep this size. When it is full, it empties itself first.
   bool Keep(void* block, size_t block_size);
 
   void Clear();

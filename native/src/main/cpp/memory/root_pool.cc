@@ -44,8 +44,7 @@ void* RootPool::AllocateBlock(int64_t block_size) {
 void RootPool::FreeBlock(void* block, int64_t block_size) noexcept {
   std::unique_lock lock(mutex_);
   used_bytes_ -= block_size;
-  if (cache_.Keep(block, block_size)) return;
-  BlockCache::FreeToSystem(block, block_size);
+  if (!cache_.Keep(block, block_size)) BlockCache::FreeToSystem(block, block_size);
   const int64_t surplus = spare_bytes() - promised_bytes_ - step_bytes();
   if (surplus < step_bytes()) return;
   granted_bytes_ -= surplus;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "common/bits.h"
 #include "common/bytes.h"
 #include "simd/instruction_set.h"
 
@@ -16,8 +17,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 int32_t BitsToIndices(const uint64_t* words, int32_t word_count, uint32_t* out) {
   // Below this many set bits in a word, visiting them one by one is cheaper.
-  constexpr int kMinDenseBits = 8;
-  const hn::ScalableTag<uint32_t> d;
+  constexpr int kMinDenseBits = 6;
+  const hn::CappedTag<uint32_t, 8> d;
+  const hn::Rebind<uint8_t, decltype(d)> bytes;
   const int lanes = hn::Lanes(d);
   uint32_t* next = out;
   for (int32_t index = 0; index < word_count; ++index) {
@@ -26,11 +28,11 @@ int32_t BitsToIndices(const uint64_t* words, int32_t word_count, uint32_t* out) 
       for (; word != 0; word &= word - 1) *next++ = index * 64 + std::countr_zero(word);
       continue;
     }
-    auto positions = hn::Iota(d, index * 64);
     for (int bit = 0; bit < 64; bit += lanes) {
-      const uint64_t part = (word >> bit) & ((1u << lanes) - 1);
-      next += hn::CompressBitsStore(positions, reinterpret_cast<const uint8_t*>(&part), d, next);
-      positions = hn::Add(positions, hn::Set(d, lanes));
+      const uint64_t part = (word >> bit) & bits::LowMask(lanes);
+      const auto positions = hn::PromoteTo(d, hn::LoadU(bytes, kSetBitPositions[part].data()));
+      hn::StoreU(hn::Add(positions, hn::Set(d, index * 64 + bit)), d, next);
+      next += std::popcount(part);
     }
   }
   return next - out;

@@ -1,9 +1,22 @@
 // Kernels that pick rows.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace colonnade::simd {
+
+// For each byte, the positions of its set bits. Highway's Compress would do, but GCC copies its
+// table to the stack at every call.
+inline constexpr auto kSetBitPositions = [] {
+  std::array<std::array<uint8_t, 8>, 256> table{};
+  for (int byte = 0; byte < 256; ++byte) {
+    for (int bit = 0, count = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
+    }
+  }
+  return table;
+}();
 
 // Writes the positions of the set bits, in order, and returns their number. `out` needs room for
 // `word_count * 64 + 16` values.

@@ -12,12 +12,17 @@ final class OperatorTable {
   private static final Map<Class<?>, OperatorConverter<?>> CONVERTERS =
       Stream.of(
               List.<OperatorConverter<?>>of(
-                  new RangeConverter(), new FilterConverter(), new ProjectConverter()),
+                  new RangeConverter(),
+                  new FilterConverter(),
+                  new ProjectConverter(),
+                  new UnionConverter(),
+                  new CoalesceConverter()),
               ScanConverters.all(),
               ShuffleConverters.all(),
               AggregateConverters.all(),
               SortConverters.all(),
-              JoinConverters.all())
+              JoinConverters.all(),
+              WindowConverters.all())
           .flatMap(List::stream)
           .collect(Collectors.toMap(OperatorConverter::operator, converter -> converter));
 

@@ -9,6 +9,7 @@ import dev.colonnade.substrait.RelTranslator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
@@ -47,12 +48,25 @@ public final class Planner {
   /** The node, run natively over its children, which are converted for {@code inputDemand}. */
   public <T extends SparkPlan> Conversion operator(
       T node, RelTranslator<? super T> translator, Demand demand, Demand inputDemand) {
-    List<SparkPlan> inputs =
-        Scala.list(node.children()).stream()
-            .map(child -> pipelineInput(child, inputDemand))
-            .toList();
+    return over(node, translator, demand, child -> pipelineInput(child, inputDemand));
+  }
+
+  /** The same for a node that regroups its children's partitions, so that their pipelines end. */
+  <T extends SparkPlan> Conversion operatorOverPartitions(
+      T node, RelTranslator<? super T> translator, Demand demand) {
+    return over(node, translator, demand, child -> batchInput(child, demand.passedDown()));
+  }
+
+  private static <T extends SparkPlan> Conversion over(
+      T node,
+      RelTranslator<? super T> translator,
+      Demand demand,
+      UnaryOperator<SparkPlan> convertChild) {
     @SuppressWarnings("unchecked") // A copy has the class of its original.
-    T overInputs = (T) node.withNewChildren(Scala.seq(inputs));
+    T overInputs =
+        (T)
+            node.withNewChildren(
+                Scala.seq(Scala.list(node.children()).stream().map(convertChild).toList()));
     return new Conversion.Native(new ColonnadeOperator(overInputs, translator, demand));
   }
 

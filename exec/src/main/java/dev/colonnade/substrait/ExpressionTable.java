@@ -173,6 +173,8 @@ final class ExpressionTable {
     withTwin(Upper.class, "upper");
     withTwin(Lower.class, "lower");
     withTwin(Concat.class, "concat");
+
+    when(Murmur3Hash.class, ExpressionTable::isTransparent, ExpressionTable::murmur3);
   }
 
   private ExpressionTable() {}
@@ -286,6 +288,12 @@ final class ExpressionTable {
     return nullOnOverflow
         ? result
         : to.call("coalesce", e.dataType(), List.of(result, to.jvmCall(e)));
+  }
+
+  private static io.substrait.proto.Expression murmur3(Murmur3Hash e, ExpressionTranslator to) {
+    List<Expression> arguments = new ArrayList<>(Scala.list(e.children()));
+    arguments.add(0, new Literal(e.seed(), DataTypes.IntegerType));
+    return to.call("murmur3", e.dataType(), arguments.stream().map(to::translate).toList());
   }
 
   /** A chain becomes one call, however long it is. */

@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** What a {@link RelTranslator} writes one node with. A node may become several rels. */
 public final class NodeContext {
@@ -106,6 +107,11 @@ public final class NodeContext {
   public ReadRel.Builder read(String kind, RDD<?> sources, List<Attribute> columns) {
     int position = pipeline.addPartitionedInput(sources);
     return read(kind, iterators -> iterators.get(position).next(), columns);
+  }
+
+  /** Reads partitions of native batches. */
+  public Relation readBatches(RDD<ColumnarBatch> batches, List<Attribute> columns) {
+    return PipelineBuilder.readBatches(this, pipeline.addPartitionedInput(batches), columns);
   }
 
   /** Returns the number by which the engine asks its host for the input. */

@@ -65,8 +65,7 @@ public final class PipelineBuilder {
           addNode(parent, plan.nodeName(), node.metricsByName(), node.demand(), required));
     }
     NodeContext context = addNode(parent, "input", Map.of(), Demand.ORDERED, required);
-    return readBatches(
-        context, addPartitionedInput(plan.executeColumnar()), Scala.list(plan.output()));
+    return context.readBatches(plan.executeColumnar(), Scala.list(plan.output()));
   }
 
   int addPartitionedInput(RDD<?> input) {
@@ -89,7 +88,7 @@ public final class PipelineBuilder {
     return new NodeContext(this, nodes.size() - 1, name, metrics, demand, required);
   }
 
-  private static Relation readBatches(NodeContext context, int position, List<Attribute> columns) {
+  static Relation readBatches(NodeContext context, int position, List<Attribute> columns) {
     PipelineSpec.Input input = iterators -> pointers(iterators.get(position));
     return new Relation(
         Rel.newBuilder().setRead(context.read("batches", input, columns)).build(), columns);

@@ -2,9 +2,12 @@ package dev.colonnade.memory;
 
 import dev.colonnade.engine.MemoryListener;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.memory.SparkOutOfMemoryError;
 import org.apache.spark.memory.TaskMemoryManager;
@@ -19,6 +22,9 @@ import org.apache.spark.memory.TaskMemoryManager;
 final class ExecutionMemory implements MemoryListener {
   /** Room for a wide scan and a few huge rows. Eight tasks stay within Spark's least overhead. */
   static final long MAX_BORROWED_BYTES = 48L << 20;
+
+  /** The executor's threads that are asking Spark for memory, and may be waiting for it. */
+  private static final AtomicInteger ASKING = new AtomicInteger();
 
   private final Account own;
   private final Account borrowed;
@@ -73,6 +79,22 @@ final class ExecutionMemory implements MemoryListener {
             advice.formatted(setting, poolTree)));
   }
 
+  /**
+   * What the task should give back now. Spark never asks one task to spill for another: it makes
+   * the newcomer wait, until a task that had the pool to itself next asks for more, which may be
+   * never.
+   */
+  long bytesAboveFairShare(int runningTasks) {
+    if (ASKING.get() == 0 || runningTasks < 2 || own.getMode() != MemoryMode.OFF_HEAP) {
+      return 0;
+    }
+    MemoryManager pools = SparkEnv.get().memoryManager();
+    long freeBytes = pools.maxOffHeapStorageMemory();
+    long fairShare = (pools.offHeapExecutionMemoryUsed() + freeBytes) / runningTasks;
+    // Below half of a share is where Spark starts to make tasks wait.
+    return freeBytes < fairShare / 2 ? Math.max(0, own.getUsed() - fairShare) : 0;
+  }
+
   long peakBytes() {
     return peakBytes.get();
   }
@@ -88,9 +110,14 @@ final class ExecutionMemory implements MemoryListener {
     }
 
     long acquire(long bytes) {
-      long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
-      usedBytes.addAndGet(granted);
-      return granted;
+      ASKING.incrementAndGet();
+      try {
+        long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
+        usedBytes.addAndGet(granted);
+        return granted;
+      } finally {
+        ASKING.decrementAndGet();
+      }
     }
 
     /** Releases up to so many bytes, and returns how many. */

@@ -250,6 +250,14 @@ public final class NativeTask implements AutoCloseable {
     @Override
     public void checkCancelled() {
       NativeTask.this.checkCancelled();
+      // The engine's regular call is also the time to make room for tasks that have started since.
+      long excess =
+          memory instanceof ExecutionMemory execution
+              ? execution.bytesAboveFairShare(RUNNING.size())
+              : 0;
+      if (excess > 0) {
+        reclaim(excess);
+      }
     }
   }
 }
