@@ -1,7 +1,8 @@
-// An AggregateRel whose keys and arguments are plain columns. A function with several state columns
-// is one measure for each, in a row.
+// An AggregateRel and an ExpandRel whose expressions are plain columns. A function with several
+// state columns is one measure for each, in a row.
 #include <map>
 
+#include "operator/aggregate/expand.h"
 #include "operator/aggregate/hash_aggregate.h"
 #include "plan/rel_reader.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 // Field numbers, from Substrait's algebra.proto.
 constexpr int kAggregateRel = 4;
+constexpr int kExpandRel = 16;
 enum AggregateField { kInput = 2, kMeasures = 4, kGroupingExpressions = 5, kExtension = 10 };
 enum FunctionField { kAnchor = 1, kPhase = 4, kOutputType = 5, kArguments = 7, kOptions = 8 };
 constexpr int kIntermediateToIntermediate = 2;
@@ -88,7 +90,25 @@ Relation BuildAggregate(RelReader& reader, const Message& body, OperatorContext 
           ColumnsOf(groups, output)};
 }
 
+// The number of the duplicate, which Substrait adds as a last column, is never emitted.
+Relation BuildExpand(RelReader& reader, const Message& body, OperatorContext) {
+  Relation input = reader.Read(body.Child(kInput));
+  std::vector<std::vector<int>> choices;
+  for (const Message& field : body.Children(/*fields*/ 4)) {
+    const std::vector<Message> duplicates =
+        field.Child(/*switching_field*/ 2).Children(/*duplicates*/ 1);
+    if (choices.empty()) choices.resize(duplicates.size());
+    COLONNADE_CHECK(duplicates.size() == choices.size(), "each field has each duplicate");
+    for (size_t choice = 0; choice < choices.size(); ++choice)
+      choices[choice].push_back(ReadColumn(duplicates[choice], input.schema));
+  }
+  COLONNADE_CHECK(!choices.empty(), "an expansion has a field");
+  Schema schema = ColumnsOf(input.schema, choices.front());
+  return {std::make_unique<Expand>(std::move(input.op), std::move(choices)), std::move(schema)};
+}
+
 const RelRegistration kAggregate(kAggregateRel, BuildAggregate);
+const RelRegistration kExpand(kExpandRel, BuildExpand);
 
 }  // namespace
 }  // namespace colonnade::plan

@@ -1,0 +1,59 @@
+package dev.colonnade.planner;
+
+import dev.colonnade.Scala;
+import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.ExpressionTranslator;
+import dev.colonnade.substrait.NodeContext;
+import dev.colonnade.substrait.RelTranslator;
+import dev.colonnade.substrait.Relation;
+import io.substrait.proto.ExpandRel;
+import io.substrait.proto.Rel;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.ExpandExec;
+import scala.collection.immutable.Seq;
+
+/** Spark alternates between the projections row by row, and the engine batch by batch. */
+final class ExpandConverter implements OperatorConverter<ExpandExec>, RelTranslator<ExpandExec> {
+  private static final long serialVersionUID = 1L;
+
+  /** With one of these, an aggregation follows in which no group mixes two projections. */
+  private static final Set<String> PROJECTION_NUMBERS = Set.of("spark_grouping_id", "gid");
+
+  @Override
+  public Class<ExpandExec> operator() {
+    return ExpandExec.class;
+  }
+
+  @Override
+  public Conversion convert(ExpandExec node, Demand demand, Planner planner) {
+    if (node.output().isEmpty() || node.projections().isEmpty()) {
+      return new Conversion.Refused("it has no columns");
+    }
+    if (demand.ordered()
+        && !node.output().exists(column -> PROJECTION_NUMBERS.contains(column.name()))) {
+      return new Conversion.Refused("the order of its rows may matter");
+    }
+    return planner.operator(node, this, demand, Planner.inputDemand(node, demand));
+  }
+
+  @Override
+  public Relation translate(ExpandExec node, NodeContext context) {
+    List<Attribute> output = Scala.list(node.output());
+    List<Integer> fields = IntStream.range(0, output.size()).boxed().toList();
+    Columns columns = new Columns();
+    ExpandRel.Builder expand = ExpandRel.newBuilder().setCommon(context.common(fields));
+    for (int field : fields) {
+      ExpandRel.SwitchingField.Builder values =
+          expand.addFieldsBuilder().getSwitchingFieldBuilder();
+      for (Seq<Expression> projection : Scala.list(node.projections())) {
+        values.addDuplicates(ExpressionTranslator.column(columns.add(projection.apply(field))));
+      }
+    }
+    expand.setInput(columns.project(context.input(node.child(), node.references()), context).rel());
+    return new Relation(Rel.newBuilder().setExpand(expand).build(), output);
+  }
+}
