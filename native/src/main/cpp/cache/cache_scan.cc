@@ -7,10 +7,11 @@
 
 namespace colonnade::cache {
 
-CacheScan::CacheScan(Schema schema, std::unique_ptr<SegmentSource> source,
+CacheScan::CacheScan(Schema schema, std::vector<int> outputs, std::unique_ptr<SegmentSource> source,
                      std::vector<std::unique_ptr<RowFilter>> filters, TaskServices& task,
                      MemoryPool& pool)
     : schema_(std::move(schema)),
+      outputs_(std::move(outputs)),
       source_(std::move(source)),
       filters_(std::move(filters)),
       task_(task),
@@ -23,7 +24,7 @@ CacheScan::CacheScan(Schema schema, std::unique_ptr<SegmentSource> source,
 }
 
 void CacheScan::OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) {
-  filters_.AddKeyFilter(column, std::move(filter));
+  filters_.AddKeyFilter(outputs_[column], std::move(filter));
 }
 
 std::optional<Batch> CacheScan::Next() {
@@ -57,8 +58,8 @@ std::optional<Batch> CacheScan::ScanChunk(int32_t chunk) {
   };
   filters_.Apply(batch, rows, std::ref(load));
   if (rows.IsEmpty()) return std::nullopt;
-  for (size_t column = 0; column < schema_.size(); ++column) load(column);
-  return Select(batch, rows, pool_);
+  for (const int column : outputs_) load(column);
+  return Select(ColumnsOf(batch, outputs_), rows, pool_);
 }
 
 Bytes CacheScan::Read(size_t offset, size_t size) {

@@ -14,8 +14,8 @@ namespace colonnade::cache {
 // point into segments, so they may outlive an eviction.
 class CacheScan final : public Operator {
  public:
-  // `schema` is that of the source's `columns`.
-  CacheScan(Schema schema, std::unique_ptr<SegmentSource> source,
+  // `schema` is that of the source's `columns`, and `outputs` are positions in it.
+  CacheScan(Schema schema, std::vector<int> outputs, std::unique_ptr<SegmentSource> source,
             std::vector<std::unique_ptr<RowFilter>> filters, TaskServices& task, MemoryPool& pool);
 
   std::optional<Batch> Next() override;
@@ -28,6 +28,7 @@ class CacheScan final : public Operator {
   Bytes Read(size_t offset, size_t size);
 
   Schema schema_;
+  std::vector<int> outputs_;
   std::unique_ptr<SegmentSource> source_;
   ScanFilters filters_;
   TaskServices& task_;

@@ -1,4 +1,5 @@
 #include <array>
+#include <numeric>
 
 #include "cache/cache_scan.h"
 #include "jni/java_plan_host.h"
@@ -83,8 +84,11 @@ COLONNADE_JNI(jlong, Caches, openScan)
 (JNIEnv* env, jclass, jlong handle, jintArray types, jobject source) {
   return Guard(env, [&] {
     auto& task = FromHandle<JavaTask>(handle);
+    const Schema schema = ToSchema(env, types);
+    std::vector<int> outputs(schema.size());
+    std::iota(outputs.begin(), outputs.end(), 0);
     return ToHandle<BatchSource>(std::make_unique<cache::CacheScan>(
-        ToSchema(env, types), std::make_unique<JavaSegmentSource>(JavaObject(source)),
+        schema, outputs, std::make_unique<JavaSegmentSource>(JavaObject(source)),
         std::vector<std::unique_ptr<RowFilter>>(), task, task.memory().AddChild("cache scan")));
   });
 }

@@ -11,10 +11,11 @@ constexpr int kBaseSchema = 2;
 Relation BuildCacheScan(RelReader& reader, const Message& body, OperatorContext context) {
   const auto [kind, index] = ReadInputName(body);
   const Schema schema = ReadSchema(body.Child(kBaseSchema));
+  const std::vector<int> outputs = ReadEmit(body, schema.size());
   return {std::make_unique<cache::CacheScan>(
-              schema, reader.host().OpenInputAs<CacheInput>(kind, index),
+              schema, outputs, reader.host().OpenInputAs<CacheInput>(kind, index),
               reader.ReadRowFilters(body, schema, context.pool), context.task, context.pool),
-          schema};
+          ColumnsOf(schema, outputs)};
 }
 
 const RelRegistration kCacheScan("cache", BuildCacheScan);

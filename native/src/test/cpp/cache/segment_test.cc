@@ -62,9 +62,14 @@ class SegmentTest : public ::testing::Test {
                  const Selection& kept = Selection::All(kMaxBatchRows)) {
     std::vector<std::unique_ptr<RowFilter>> filters;
     filters.push_back(std::make_unique<FixedFilter>(kept));
+    std::vector<int> outputs(columns.size());
+    std::iota(outputs.begin(), outputs.end(), 0);
     return {ColumnsOf(schema, columns),
-            std::make_unique<OneSegment>(segment, schema.size(), columns), std::move(filters),
-            task_, pool()};
+            outputs,
+            std::make_unique<OneSegment>(segment, schema.size(), columns),
+            std::move(filters),
+            task_,
+            pool()};
   }
 
   std::vector<Row> Read(const Schema& schema, const EncodedSegment& segment,

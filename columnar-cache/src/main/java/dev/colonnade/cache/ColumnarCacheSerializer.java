@@ -49,9 +49,8 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
   }
 
   /**
-   * Whether the scan's {@code executeColumnar} yields native batches. It does so even for a table
-   * of over 100 fields, where the scan denies being columnar for the sake of Spark's generated
-   * code.
+   * Whether the scan's {@code executeColumnar} yields native batches. It does so even where the
+   * scan tells other consumers that it isn't columnar: for nested types, and for over 100 fields.
    */
   public static boolean producesNativeBatches(InMemoryTableScanExec scan) {
     return scan.conf().cacheVectorizedReaderEnabled()
@@ -106,7 +105,10 @@ public final class ColumnarCacheSerializer implements CachedBatchSerializer {
 
   @Override
   public boolean supportsColumnarOutput(StructType schema) {
-    return stores(schema) || stock.supportsColumnarOutput(schema);
+    // Others read our batches as Arrow vectors, which can't hold every interval or struct.
+    return hasEngine
+        ? Arrays.stream(schema.fields()).allMatch(f -> BatchSchema.isTransparent(f.dataType()))
+        : stock.supportsColumnarOutput(schema);
   }
 
   @Override

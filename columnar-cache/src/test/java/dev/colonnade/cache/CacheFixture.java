@@ -20,7 +20,7 @@ import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.storage.StorageLevel;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** A local Spark with our serializer and no plugin. */
+/** A Spark, local unless told otherwise, with our serializer and no plugin. */
 final class CacheFixture implements AutoCloseable {
   private static final CyclicBarrier BOTH_SLOTS = new CyclicBarrier(2);
 
@@ -29,7 +29,7 @@ final class CacheFixture implements AutoCloseable {
   CacheFixture(Map<String, Object> settings) {
     spark =
         SparkSession.builder()
-            .master("local[2]")
+            .config("spark.master", "local[2]")
             .config("spark.sql.cache.serializer", ColumnarCacheSerializer.class.getName())
             .config("spark.memory.offHeap.enabled", true)
             .config("spark.memory.offHeap.size", "256m")

@@ -135,6 +135,20 @@ class CachedValuesTest {
   }
 
   @Test
+  void sparksOperatorsReadItsColumnVectors(@TempDir Path directory) {
+    String path = directory.resolve("t").toString();
+    Dataset<Row> table = table(FLAT);
+    table.limit(1).write().parquet(path);
+    Dataset<Row> union = table.union(fixture.spark.read().parquet(path));
+    List<Row> expected = rows(union);
+    cache(table, StorageLevel.OFF_HEAP());
+    Dataset<Row> query = union.select("*");
+    assertThat(query.queryExecution().executedPlan().toString())
+        .containsPattern("ColumnarToRow\\s+\\+- Union");
+    assertThat(query.collectAsList()).isEqualTo(expected);
+  }
+
+  @Test
   void columnsGoFromOneCacheToAnother() {
     Dataset<Row> table = table(FLAT);
     Dataset<Row> part = table.select("c8", "c14", "c15");
@@ -143,19 +157,6 @@ class CachedValuesTest {
     cache(part, StorageLevel.OFF_HEAP());
     assertThat(relation(part).cachedPlan()).isInstanceOf(InMemoryTableScanExec.class);
     assertThat(rows(part)).isEqualTo(expected);
-  }
-
-  @Test
-  void anyoneCanReadItsColumnVectors() {
-    Dataset<Row> table = fixture.noise(9000).selectExpr("string(id) s");
-    cache(table, StorageLevel.OFF_HEAP());
-    List<String> firsts =
-        scan(table.select("s"))
-            .executeColumnar()
-            .toJavaRDD()
-            .map(batch -> batch.column(0).getUTF8String(0).toString())
-            .collect();
-    assertThat(firsts).containsExactly("0", "4096", "4500", "8596");
   }
 
   @Test
