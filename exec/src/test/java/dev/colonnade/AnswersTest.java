@@ -1,0 +1,53 @@
+package dev.colonnade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.colonnade.testing.Outcome;
+import dev.colonnade.testing.SqlHarness;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Small inputs of the kinds that accelerators get wrong. Each block of answers.sql is one case. */
+class AnswersTest {
+  @RegisterExtension static final SqlHarness SQL = new SqlHarness();
+
+  private static final Pattern CONF = Pattern.compile("^-- conf: (.+?)=(.*)$", Pattern.MULTILINE);
+
+  static List<Named<String>> cases() throws IOException {
+    try (InputStream file = AnswersTest.class.getResourceAsStream("answers.sql")) {
+      return Arrays.stream(
+              new String(file.readAllBytes(), StandardCharsets.UTF_8).split("(?m)^-- (?!conf:)"))
+          .filter(block -> !block.isBlank())
+          .map(
+              block ->
+                  Named.of(
+                      block.lines().findFirst().orElseThrow(),
+                      block.substring(block.indexOf('\n'))))
+          .toList();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void givesSparksAnswer(String block) {
+    CONF.matcher(block).results().forEach(setting -> SQL.set(setting.group(1), setting.group(2)));
+    for (String statement : CONF.matcher(block).replaceAll("").strip().split("(?m);$\\s*")) {
+      if (statement.startsWith("SELECT")) {
+        Outcome outcome = SQL.assertSameOutcome(statement);
+        assertThat(outcome.nodes())
+            .as("%s", outcome.plan())
+            .anyMatch(node -> node.nodeName().startsWith("Colonnade") || outcome.error() != null);
+      } else {
+        SQL.execute(statement);
+      }
+    }
+  }
+}

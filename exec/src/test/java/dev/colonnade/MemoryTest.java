@@ -1,0 +1,205 @@
+package dev.colonnade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.colonnade.batch.NativeBatch;
+import dev.colonnade.memory.NativeTask;
+import dev.colonnade.plan.Partitions;
+import dev.colonnade.testing.Outcome;
+import dev.colonnade.testing.SqlHarness;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import scala.collection.Iterator;
+
+/** Native memory in Spark's ledger, beside Spark's own consumers and other tasks. */
+@Timeout(120)
+class MemoryTest {
+  @RegisterExtension
+  static final SqlHarness SQL =
+      new SqlHarness().withOffHeap("48m").with("spark.sql.adaptive.enabled", "false");
+
+  private static volatile CountDownLatch holderHasThePool;
+  private static volatile CountDownLatch newcomerFinished;
+
+  @AfterEach
+  void ledgerEndsAtZero() throws InterruptedException {
+    // The tasks of a failed job end after it does.
+    while (SparkEnv.get().memoryManager().executionMemoryUsed() != 0) {
+      Thread.sleep(10);
+    }
+  }
+
+  private static long taskBytes() {
+    return TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask();
+  }
+
+  @Test
+  void nativeBytesAreChargedToTheTask() {
+    SQL.spark()
+        .udf()
+        .register("task_bytes", (UDF1<Long, Long>) id -> taskBytes(), DataTypes.LongType);
+    // The sort holds 500,000 rows of 8 bytes when its first row comes out.
+    String query =
+        "SELECT task_bytes(id) >= 4000000 FROM (SELECT id FROM range(0, 500000, 1, 1) SORT BY -id) LIMIT 1";
+    assertThat(SQL.run(spark -> spark.sql(query)).rethrow().assertNativeOperators().rows())
+        .containsExactly("[true]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id % 2 = 0, tinyint(id % 9), nullif(id, 3), id / 3, id * 0.25, cast(id AS DECIMAL(30,4)), repeat('é', int(id % 30)), timestamp_seconds(id)",
+        "id, array(id, NULL), named_struct('a', string(id)), NULL"
+      })
+  void othersReadBatchesAsArrowVectorsThatAreCharged(String columns) {
+    SparkPlan rows =
+        SQL.spark()
+            .sql("SELECT " + columns + " FROM range(0, 5001, 1, 1)")
+            .queryExecution()
+            .executedPlan();
+    StructType schema = rows.schema();
+    List<InternalRow> read =
+        Partitions.map(
+                rows.children().head().executeColumnar(),
+                InternalRow.class,
+                (index, batches) -> {
+                  UnsafeProjection toUnsafe = UnsafeProjection.create(schema);
+                  List<InternalRow> copies = new ArrayList<>();
+                  while (batches.hasNext()) {
+                    ColumnarBatch batch = (NativeBatch) batches.next();
+                    long before = taskBytes();
+                    batch
+                        .rowIterator()
+                        .forEachRemaining(row -> copies.add(toUnsafe.apply(row).copy()));
+                    assertThat(taskBytes() - before)
+                        .isGreaterThanOrEqualTo(
+                            NativeTask.current().arrowAllocator().getAllocatedMemory())
+                        .isPositive();
+                  }
+                  return Scala.<InternalRow>seq(copies).iterator();
+                })
+            .toJavaRDD()
+            .collect();
+    assertThat(read).containsExactly(rows.executeCollect());
+  }
+
+  @Test
+  void sparksOperatorsAndOursMakeEachOtherSpill() {
+    SQL.set(Settings.DISABLE, "Sort");
+    SQL.set("spark.sql.shuffle.partitions", 1);
+    String keys =
+        "SELECT id * 7919 % 1000003 k, count(*) n FROM range(0, 1500000, 1, 1) GROUP BY 1";
+    Outcome outcome =
+        SQL.assertSameRows(
+            "SELECT count(*), sum(m) FROM (SELECT k + n, max(r) m FROM (SELECT *, monotonically_increasing_id() r FROM ("
+                + keys
+                + " SORT BY k)) GROUP BY 1)");
+    assertThat(outcome.metric("spillSize")).isPositive();
+    assertThat(outcome.nodes())
+        .filteredOn(node -> node.nodeName().equals("Sort"))
+        .singleElement()
+        .matches(sort -> sort.longMetric("spillSize").value() > 0);
+  }
+
+  @Test
+  void aRowThatCannotFitFailsItsTaskAndNamesTheSetting() {
+    Outcome outcome =
+        SQL.run(
+            spark ->
+                spark.sql(
+                    "SELECT length(if(id < 0, '', repeat(string(id), 110000000))) FROM range(0, 1, 1, 1)"));
+    assertThat(outcome.error())
+        .hasStackTraceContaining("UNABLE_TO_ACQUIRE_MEMORY")
+        .hasStackTraceContaining("spark.memory.offHeap.size")
+        .hasStackTraceContaining("task: ");
+    SQL.assertNative("SELECT sum(id) FROM range(10)");
+  }
+
+  @Test
+  void aTaskThatHoldsThePoolGivesWayToANewOne() throws Exception {
+    holderHasThePool = new CountDownLatch(1);
+    newcomerFinished = new CountDownLatch(1);
+    SparkPlan holder =
+        SQL.spark()
+            .sql("SELECT id FROM range(0, 900000, 1, 1) SORT BY -id")
+            .queryExecution()
+            .executedPlan()
+            .children()
+            .head();
+    CompletableFuture<List<Boolean>> held =
+        CompletableFuture.supplyAsync(
+            () ->
+                Partitions.map(
+                        holder.executeColumnar(),
+                        Boolean.class,
+                        (index, batches) ->
+                            Iterator.single(pullSlowlyUntilTheNewcomerFinishes(batches)))
+                    .toJavaRDD()
+                    .collect());
+    holderHasThePool.await();
+    SQL.spark()
+        .sql("SELECT id FROM range(0, 900000, 1, 1) SORT BY -id")
+        .write()
+        .format("noop")
+        .mode("overwrite")
+        .save();
+    newcomerFinished.countDown();
+    assertThat(held.get()).containsExactly(true);
+  }
+
+  private static boolean pullSlowlyUntilTheNewcomerFinishes(Iterator<ColumnarBatch> batches) {
+    try {
+      while (batches.hasNext()) {
+        batches.next();
+        holderHasThePool.countDown();
+        if (newcomerFinished.await(200, TimeUnit.MILLISECONDS)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Test
+  void aKilledTaskStopsInsideThePipeline() throws Exception {
+    CompletableFuture<Outcome> endless =
+        CompletableFuture.supplyAsync(
+            () -> {
+              SQL.spark().sparkContext().setJobGroup("endless", "", false);
+              return SQL.run(
+                  spark -> spark.sql("SELECT max(id) FROM range(0, 1000000000000000, 1, 1)"));
+            });
+    while (SparkEnv.get().memoryManager().executionMemoryUsed() == 0) {
+      Thread.sleep(10);
+    }
+    SQL.spark().sparkContext().cancelJobGroup("endless");
+    assertThat(endless.get().errorCondition()).isEqualTo("SPARK_JOB_CANCELLED");
+  }
+
+  @Test
+  void aScriptsFeederThreadSharesTheTask() {
+    SQL.assertSameRows(
+            "SELECT count(*), sum(bigint(v)) FROM (SELECT TRANSFORM(id + 1) USING 'cat' AS v FROM range(0, 100000, 1, 2))")
+        .assertHas("ColonnadeRange", "ColonnadeHashAggregate");
+  }
+}
