@@ -7,9 +7,9 @@
 namespace colonnade {
 
 void Evaluator::Start(Batch batch) {
-  static std::atomic<uint64_t> next_batch_id = kMaxBatchRows;
+  static std::atomic<uint64_t> next_batch_id = 1;
   batch_ = std::move(batch);
-  batch_id_ = next_batch_id.fetch_add(kMaxBatchRows, std::memory_order_relaxed);
+  batch_id_ = next_batch_id.fetch_add(1, std::memory_order_relaxed);
   begin_ = end_ = 0;
 }
 

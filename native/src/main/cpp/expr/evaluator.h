@@ -36,9 +36,8 @@ class Evaluator {
   int32_t begin() const { return begin_; }
   int32_t end() const { return end_; }
 
-  // These differ for every batch and every round, across evaluators too.
+  // It differs for every batch, across evaluators too.
   uint64_t batch_id() const { return batch_id_; }
-  uint64_t round_id() const { return batch_id_ + begin_; }
 
  private:
   MemoryPool& pool_;

@@ -5,31 +5,6 @@
 #include "simd/select.h"
 
 namespace colonnade {
-namespace {
-
-class Shared final : public Expr {
- public:
-  explicit Shared(ExprPtr expr) : Expr(expr->type()), expr_(std::move(expr)) {}
-
-  Vector Evaluate(Evaluator& evaluator, const Selection& rows) override {
-    Selection missing = rows;
-    missing.Subtract(known_rows_.words());
-    if (round_id_ != evaluator.round_id() || !missing.IsEmpty()) {
-      known_ = expr_->Evaluate(evaluator, rows);
-      known_rows_ = rows;
-      round_id_ = evaluator.round_id();
-    }
-    return known_;
-  }
-
- private:
-  ExprPtr expr_;
-  uint64_t round_id_ = 0;
-  Selection known_rows_ = Selection::None(0);
-  Vector known_;
-};
-
-}  // namespace
 
 Verdict Expr::Test(Evaluator& evaluator, const Selection& rows) {
   const Vector values = Flatten(Evaluate(evaluator, rows), evaluator.pool());
@@ -59,8 +34,6 @@ Vector Literal::Evaluate(Evaluator&, const Selection& rows) {
   result.size = rows.size();
   return result;
 }
-
-ExprPtr MakeShared(ExprPtr expr) { return std::make_shared<Shared>(std::move(expr)); }
 
 Buffer ValidityOf(const Selection& rows, MemoryPool& pool) {
   Buffer validity = pool.Allocate(rows.word_count() * sizeof(uint64_t));

@@ -71,9 +71,6 @@ class Literal final : public Expr {
   Vector constant_;
 };
 
-// Evaluates a deterministic expression that occurs several times only once in a round.
-ExprPtr MakeShared(ExprPtr expr);
-
 // A validity bitmap with exactly `rows` set.
 Buffer ValidityOf(const Selection& rows, MemoryPool& pool);
 

@@ -119,17 +119,10 @@ std::optional<JvmFunction> Functions::Twin(const std::vector<Message>& options) 
 }
 
 ExprPtr ExprReader::Read(const Message& expression) {
-  if (const auto shared = shared_calls_.find(expression.bytes()); shared != shared_calls_.end())
-    return shared->second;
   COLONNADE_CHECK(++depth_ <= kMaxDepth, "an expression is at most 200 deep");
-  const int earlier_jvm_calls = jvm_calls_;
   ExprPtr expr = ReadNode(expression);
   --depth_;
-  // Conditions are cheaper to repeat as bitmaps than to keep as vectors.
-  const bool is_call = expression.FirstField() != kLiteral && expression.FirstField() != kSelection;
-  if (!is_call || expr->type().kind == TypeKind::kBoolean || jvm_calls_ > earlier_jvm_calls)
-    return expr;
-  return shared_calls_[expression.bytes()] = MakeShared(std::move(expr));
+  return expr;
 }
 
 std::vector<Message> ExprReader::Conjuncts(const Message& expression) const {
@@ -195,11 +188,11 @@ ExprPtr ExprReader::ReadCall(const Message& call) {
                       .twin = functions_.Twin(options)};
   for (const Message& argument : call.Children(kArguments))
     signature.arguments.push_back(Read(argument.Child(kArgumentValue)));
-  has_checked_call_ |= signature.checks_overflow || signature.checks_zero_divisor;
+  may_fail_ |= signature.checks_overflow || signature.checks_zero_divisor;
   if (signature.name != "jvm") return MakeFunction(std::move(signature));
 
   COLONNADE_CHECK(signature.twin, "a JVM call names its expression");
-  ++jvm_calls_;
+  may_fail_ = true;
   is_deterministic_ &= ReadOption(options, "deterministic") != "FALSE";
   return MakeJvmCall(signature.type, *signature.twin, std::move(signature.arguments));
 }

@@ -4,7 +4,6 @@
 #include <optional>
 #include <set>
 #include <string_view>
-#include <unordered_map>
 
 #include "expr/jvm_expressions.h"
 #include "plan/message.h"
@@ -36,8 +35,7 @@ struct Functions {
   std::optional<JvmFunction> Twin(const std::vector<Message>& options) const;
 };
 
-// Reads the Expressions that are evaluated together over one input. A call that occurs among them
-// more than once is computed once.
+// Reads the Expressions that are evaluated together over one input.
 class ExprReader {
  public:
   ExprReader(const Functions& functions, Schema input, MemoryPool& pool)
@@ -51,7 +49,7 @@ class ExprReader {
   // Of all that has been read.
   const std::set<int>& columns_read() const { return columns_read_; }
   bool is_deterministic() const { return is_deterministic_; }
-  bool may_fail() const { return has_checked_call_ || jvm_calls_ > 0; }
+  bool may_fail() const { return may_fail_; }
 
  private:
   ExprPtr ReadNode(const Message& expression);
@@ -63,12 +61,12 @@ class ExprReader {
   const Functions& functions_;
   Schema input_;
   MemoryPool& pool_;
-  std::unordered_map<std::string_view, ExprPtr> shared_calls_;
+
   std::set<int> columns_read_;
-  int jvm_calls_ = 0;
+
   int depth_ = 0;
   bool is_deterministic_ = true;
-  bool has_checked_call_ = false;
+  bool may_fail_ = false;
 };
 
 }  // namespace colonnade::plan

@@ -69,10 +69,10 @@ class ExpressionTest {
     if (!SQL.spark().catalog().tableExists(name)) {
       SQL.table(
           name,
-          "SELECT DISTINCT /*+ COALESCE(1) */ try_cast(a AS %s) a, try_cast(b AS %s) b, a = '-0.0' z FROM numbers"
+          "SELECT /*+ COALESCE(1) */ DISTINCT try_cast(a AS %s) a, try_cast(b AS %s) b FROM numbers"
               .formatted(left, right));
       SQL.execute(
-          "INSERT INTO %s SELECT try_cast('-0.0' AS %s), try_cast('0' AS %s), true"
+          "INSERT INTO %s SELECT try_cast('-0.0' AS %s), try_cast('0' AS %s)"
               .formatted(name, left, right));
     }
     return name;
@@ -110,8 +110,7 @@ class ExpressionTest {
                 "pmod(a, b)",
                 "-a",
                 "abs(a)",
-                "boolean(a)",
-                "round(a, 1)"));
+                "boolean(a)"));
     NUMBER_TYPES.forEach(
         target -> columns.add("cast(a AS %s), try_cast(a AS %<s)".formatted(target)));
     columns.add(
@@ -177,10 +176,27 @@ class ExpressionTest {
   void rowsThatSparkSkipsRaiseNoError() {
     String table = pairs("INT", "INT");
     SQL.assertNative(
-        "SELECT if(b = 0, NULL, a % b), b = 0 OR a % b = 1, coalesce(b, 1 % b), nullif(b, 0) + a % b FROM "
-            + table
-            + " WHERE b BETWEEN -100 AND 100");
+        "SELECT if(b = 0, NULL, a % b), b = 0 OR 3 % b = 1, coalesce(b, 1 % b), nullif(b, 0) + 2 % b FROM "
+            + table);
     SQL.assertNative("SELECT a FROM " + table + " WHERE b != 0 AND a % b = 1");
+  }
+
+  @Test
+  void aCommonSubexpressionFailsWhereverItDoesInSpark() {
+    SQL.assertSameError(
+            "SELECT nullif(id, 0) + 7 % id, nullif(id, 0) - 7 % id FROM range(3)",
+            "REMAINDER_BY_ZERO")
+        .assertNativeOperators();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DECIMAL(5,2)", "DECIMAL(20,4)", "DECIMAL(38,10)"})
+  void roundsDecimals(String type) {
+    SQL.assertSameOutcome(
+            "SELECT round(a), round(a, 1), round(a, 2), round(a, 12), round(a, -1) FROM "
+                + pairs(type, type)
+                + " WHERE abs(a) < 1e20")
+        .assertNativeOperators();
   }
 
   @Test

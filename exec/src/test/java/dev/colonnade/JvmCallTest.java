@@ -53,6 +53,15 @@ class JvmCallTest {
   }
 
   @Test
+  void aUdfThatIsUsedTwiceRunsOnce() {
+    registerRecorder();
+    SQL.run(spark -> spark.sql("SELECT record(id) + 1, record(id) * 2 FROM range(0, 3, 1, 1)"))
+        .rethrow()
+        .assertNativeOperators();
+    assertThat(SEEN).containsExactly(0L, 1L, 2L);
+  }
+
+  @Test
   void hugeResultsAreCutIntoBatchesWithoutRunningAUdfAgain() {
     String query =
         "SELECT record(id), length(if(id < 0, 'x', repeat(string(id % 10), 1000000))) FROM range(0, 200, 1, 1)";

@@ -1,6 +1,7 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.Scala;
+import dev.colonnade.substrait.CacheReads;
 import dev.colonnade.substrait.Demand;
 import dev.colonnade.substrait.ExpressionTranslator;
 import dev.colonnade.substrait.NodeContext;
@@ -18,9 +19,13 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.execution.FilterExec;
 
-/** Over a Parquet scan, the conditions before the first that may fail are applied by the scan. */
+/**
+ * Over a Parquet or cache scan, the conditions before the first that may fail are applied by the
+ * scan.
+ */
 final class FilterConverter implements OperatorConverter<FilterExec>, RelTranslator<FilterExec> {
   private static final long serialVersionUID = 1L;
+  private static final Set<String> FILTERING_INPUTS = Set.of("parquet", CacheReads.KIND);
 
   @Override
   public Class<FilterExec> operator() {
@@ -40,24 +45,33 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
         isUnfilteredScan(input.rel())
             ? countInfallible(conditions, context.expressions(input.output()))
             : 0;
+    List<Expression> rest = conditions.subList(pushed, conditions.size());
     if (pushed > 0) {
-      ReadRel.Builder scan =
-          input.rel().getRead().toBuilder()
-              .setFilter(
-                  context.expressions(input.output()).conjunction(conditions.subList(0, pushed)));
-      input = new Relation(Rel.newBuilder().setRead(scan).build(), input.output());
+      AttributeSet needed = context.required().$plus$plus(AttributeSet.apply(Scala.seq(rest)));
+      input = pushInto(input, conditions.subList(0, pushed), needed, context);
     }
-    if (pushed == conditions.size()) {
-      return context.project(
-          input, input.output().stream().filter(context.required()::contains).toList());
-    }
-    return context.filter(input, conditions.subList(pushed, conditions.size()), context.required());
+    return rest.isEmpty()
+        ? context.project(input, input.output())
+        : context.filter(input, rest, context.required());
+  }
+
+  /** The scan then drops the columns that only these conditions read. */
+  private static Relation pushInto(
+      Relation scan, List<Expression> conditions, AttributeSet needed, NodeContext context) {
+    List<Attribute> kept = scan.output().stream().filter(needed::contains).toList();
+    ReadRel.Builder read =
+        scan.rel().getRead().toBuilder()
+            .setFilter(context.expressions(scan.output()).conjunction(conditions));
+    read.getCommonBuilder()
+        .getEmitBuilder()
+        .addAllOutputMapping(kept.stream().map(scan::column).toList());
+    return new Relation(Rel.newBuilder().setRead(read).build(), kept);
   }
 
   private static boolean isUnfilteredScan(Rel rel) {
     return rel.hasRead()
         && !rel.getRead().hasFilter()
-        && rel.getRead().getNamedTable().getNames(0).equals("parquet");
+        && FILTERING_INPUTS.contains(rel.getRead().getNamedTable().getNames(0));
   }
 
   private static int countInfallible(List<Expression> conditions, ExpressionTranslator trial) {

@@ -8,9 +8,7 @@ import io.substrait.proto.Expression.ScalarFunction;
 import io.substrait.proto.FunctionArgument;
 import io.substrait.proto.FunctionOption;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
@@ -30,9 +28,6 @@ public final class ExpressionTranslator {
 
   private final Functions functions;
   private final List<Attribute> input;
-
-  /** Equal expressions are written alike, twins included, so the engine computes them once. */
-  private final Map<Expression, io.substrait.proto.Expression> translated = new HashMap<>();
 
   private int depth;
   private boolean mayFail;
@@ -69,20 +64,14 @@ public final class ExpressionTranslator {
       return column(position(attribute, input));
     }
     if (expression instanceof Literal literal) {
-      // Not remembered: literals that Catalyst finds equal may differ in the sign of a zero.
       return io.substrait.proto.Expression.newBuilder()
           .setLiteral(Types.literal(literal.value(), literal.dataType()))
           .build();
     }
-    io.substrait.proto.Expression result = translated.get(expression);
-    if (result == null) {
-      depth++;
-      result = kernelCall(expression).orElseGet(() -> jvmCall(expression));
-      depth--;
-      if (expression.deterministic()) {
-        translated.put(expression, result);
-      }
-    }
+    depth++;
+    io.substrait.proto.Expression result =
+        kernelCall(expression).orElseGet(() -> jvmCall(expression));
+    depth--;
     return result;
   }
 

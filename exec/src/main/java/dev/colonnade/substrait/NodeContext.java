@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -121,10 +123,37 @@ public final class NodeContext {
 
   /** Exactly these columns, in order. One that has no name gets a new attribute. */
   public Relation project(Relation input, List<? extends Expression> columns) {
+    List<Attribute> output = columns.stream().map(NodeContext::attributeFor).toList();
+    // Without their aliases, which Spark would take for common subexpressions of their own.
+    List<Expression> values =
+        columns.stream()
+            .map(column -> column instanceof Alias alias ? alias.child() : column)
+            .toList();
+    for (List<Expression> shared = CommonSubexpressions.innermost(values);
+        !shared.isEmpty();
+        shared = CommonSubexpressions.innermost(values)) {
+      List<Attribute> sharedColumns = shared.stream().map(NodeContext::attributeFor).toList();
+      input =
+          compute(
+              input,
+              Stream.concat(input.output().stream(), shared.stream()).toList(),
+              Stream.concat(input.output().stream(), sharedColumns.stream()).toList());
+      values = CommonSubexpressions.replace(values, shared, sharedColumns);
+    }
+    return compute(input, values, output);
+  }
+
+  private static Attribute attributeFor(Expression column) {
+    return column instanceof NamedExpression named
+        ? named.toAttribute()
+        : newAttribute(column.dataType(), column.nullable());
+  }
+
+  private Relation compute(Relation input, List<Expression> columns, List<Attribute> output) {
     ExpressionTranslator translator = expressions(input.output());
     ProjectRel.Builder project = ProjectRel.newBuilder().setInput(input.rel());
     List<Integer> emitted = new ArrayList<>();
-    List<Attribute> output = new ArrayList<>();
+
     for (Expression column : columns) {
       if (column instanceof Attribute attribute) {
         emitted.add(input.column(attribute));
@@ -132,10 +161,6 @@ public final class NodeContext {
         emitted.add(input.output().size() + project.getExpressionsCount());
         project.addExpressions(translator.translate(column));
       }
-      output.add(
-          column instanceof NamedExpression named
-              ? named.toAttribute()
-              : newAttribute(column.dataType(), column.nullable()));
     }
     boolean unchanged = emitted.equals(IntStream.range(0, input.output().size()).boxed().toList());
     // Kept at the top of a node even so, since it counts the node's rows.

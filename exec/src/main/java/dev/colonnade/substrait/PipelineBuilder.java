@@ -65,7 +65,8 @@ public final class PipelineBuilder {
           addNode(parent, plan.nodeName(), node.metricsByName(), node.demand(), required));
     }
     NodeContext context = addNode(parent, "input", Map.of(), Demand.ORDERED, required);
-    return context.readBatches(plan.executeColumnar(), Scala.list(plan.output()));
+    return CacheReads.translate(plan, context)
+        .orElseGet(() -> context.readBatches(plan.executeColumnar(), Scala.list(plan.output())));
   }
 
   int addPartitionedInput(RDD<?> input) {

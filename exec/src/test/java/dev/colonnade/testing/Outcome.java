@@ -137,9 +137,12 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
   }
 
   private Object messageParameters() {
-    return namedCause() instanceof SparkThrowable named
-        ? named.getMessageParameters()
-        : namedCause().getMessage();
+    String parameters =
+        namedCause() instanceof SparkThrowable named
+            ? new java.util.TreeMap<>(named.getMessageParameters()).toString()
+            : String.valueOf(namedCause().getMessage());
+    // A UDF is named by its lambda's class, which differs each time that it is deserialized.
+    return parameters.replaceAll("Lambda[$/]\\S*", "Lambda");
   }
 
   private Throwable namedCause() {
