@@ -13,6 +13,9 @@ namespace {
 
 using simd::Operation;
 
+// Spark negates a decimal through Scala's BigDecimal, which rounds to this many digits.
+constexpr int kExactlyNegatedDigits = 34;
+
 // Calls `make(T{})` with the C++ type of an integer or floating `type`.
 template <typename Make>
 Kernel ForNumber(Type type, Make make) {
@@ -149,7 +152,7 @@ ExprPtr MakeSignChange(Signature signature) {
       const decimal::Reader values(call.arguments[0]);
       return decimal::Map(call, type, [&](int32_t row, Int128& out) {
         out = absolute && values[row] >= 0 ? values[row] : -values[row];
-        return true;
+        return decimal::Fits(out, kExactlyNegatedDigits);
       });
     });
   }

@@ -41,13 +41,22 @@ class AnswersTest {
     CONF.matcher(block).results().forEach(setting -> SQL.set(setting.group(1), setting.group(2)));
     for (String statement : CONF.matcher(block).replaceAll("").strip().split("(?m);$\\s*")) {
       if (statement.startsWith("SELECT")) {
-        Outcome outcome = SQL.assertSameOutcome(statement);
-        assertThat(outcome.nodes())
-            .as("%s", outcome.plan())
-            .anyMatch(node -> node.nodeName().startsWith("Colonnade") || outcome.error() != null);
+        assertSparksAnswer(statement);
       } else {
         SQL.execute(statement);
       }
+    }
+  }
+
+  private static void assertSparksAnswer(String query) {
+    Outcome expected = SQL.onStockSpark(spark -> spark.sql(query));
+    Outcome actual = SQL.run(spark -> spark.sql(query)).assertSameAs(expected);
+    if (query.matches("(?s).* ORDER BY [^)]*")) {
+      assertThat(actual.rows()).isEqualTo(expected.rows());
+    }
+    // AQE drops the whole plan once it knows that the result is empty.
+    if (actual.error() == null && !actual.rows().isEmpty()) {
+      actual.assertHas("ColonnadeStage");
     }
   }
 }

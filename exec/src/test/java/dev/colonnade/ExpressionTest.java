@@ -100,17 +100,8 @@ class ExpressionTest {
     List<String> columns =
         new ArrayList<>(
             List.of(
-                "a",
-                "b",
-                "a + b",
-                "a - b",
-                "a * b",
-                "a / b",
-                "a % b",
-                "pmod(a, b)",
-                "-a",
-                "abs(a)",
-                "boolean(a)"));
+                "a", "b", "a + b", "a - b", "a * b", "a / b", "a % b", "pmod(a, b)", "boolean(a)"));
+
     NUMBER_TYPES.forEach(
         target -> columns.add("cast(a AS %s), try_cast(a AS %<s)".formatted(target)));
     columns.add(
@@ -176,9 +167,24 @@ class ExpressionTest {
   void rowsThatSparkSkipsRaiseNoError() {
     String table = pairs("INT", "INT");
     SQL.assertNative(
-        "SELECT if(b = 0, NULL, a % b), b = 0 OR 3 % b = 1, coalesce(b, 1 % b), nullif(b, 0) + 2 % b FROM "
+        "SELECT if(b = 0, NULL, a % b), b = 0 OR 3 % b = 1, coalesce(b, 1 % b), nullif(b, 0) < 2 % b FROM "
             + table);
     SQL.assertNative("SELECT a FROM " + table + " WHERE b != 0 AND a % b = 1");
+  }
+
+  @ParameterizedTest
+  @MethodSource("numberTypes")
+  void signChangesWithoutAnsi(String type) {
+    SQL.set(ANSI, false);
+    SQL.assertSameOutcome("SELECT -a, abs(a) FROM " + pairs(type, type) + " WHERE b = 0")
+        .assertNativeOperators();
+  }
+
+  @Test
+  void negationRoundsToThirtyFourDigitsAsSparksDoes() {
+    SQL.assertSameRows(
+            "SELECT -a, abs(a) FROM (SELECT cast(id - 2 AS DECIMAL(1,0)) * 0.1234567890123456789012345678901234567 a FROM range(5))")
+        .assertNativeOperators();
   }
 
   @Test
@@ -195,7 +201,7 @@ class ExpressionTest {
     SQL.assertSameOutcome(
             "SELECT round(a), round(a, 1), round(a, 2), round(a, 12), round(a, -1) FROM "
                 + pairs(type, type)
-                + " WHERE abs(a) < 1e20")
+                + " WHERE a BETWEEN -1e20 AND 1e20")
         .assertNativeOperators();
   }
 

@@ -18,7 +18,9 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.json4s.JValue;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
@@ -98,6 +100,11 @@ public final class ColonnadeOperator extends SparkPlan implements PipelineNode {
   @Override
   public String simpleString(int maxFields) {
     return "Colonnade" + original.simpleString(maxFields);
+  }
+
+  @Override
+  public scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
+    return original.jsonFields();
   }
 
   @Override

@@ -101,11 +101,19 @@ final class ExpressionTable {
     when(
         UnaryMinus.class,
         ExpressionTable::isNumeric,
-        (e, to) -> to.kernelWithTwin("negate", e, checks(e.failOnError(), OVERFLOW)));
+        (e, to) ->
+            to.kernelWithTwin(
+                "negate",
+                e,
+                checks(e.failOnError() || e.dataType() instanceof DecimalType, OVERFLOW)));
     when(
         Abs.class,
         ExpressionTable::isNumeric,
-        (e, to) -> to.kernelWithTwin("abs", e, checks(e.failOnError(), OVERFLOW)));
+        (e, to) ->
+            to.kernelWithTwin(
+                "abs",
+                e,
+                checks(e.failOnError() || e.dataType() instanceof DecimalType, OVERFLOW)));
     exact(NormalizeNaNAndZero.class, "normalize_float");
     always(
         IsNaN.class,

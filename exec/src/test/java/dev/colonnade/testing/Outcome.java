@@ -36,7 +36,8 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
           "InMemoryTableScanExec",
           "CollectLimitExec",
           "WholeStageCodegenExec",
-          "InputAdapter");
+          "InputAdapter",
+          "EmptyRelationExec");
 
   static Outcome of(Supplier<Dataset<Row>> query) {
     SparkPlan plan = null;
@@ -141,8 +142,8 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
         namedCause() instanceof SparkThrowable named
             ? new java.util.TreeMap<>(named.getMessageParameters()).toString()
             : String.valueOf(namedCause().getMessage());
-    // A UDF is named by its lambda's class, which differs each time that it is deserialized.
-    return parameters.replaceAll("Lambda[$/]\\S*", "Lambda");
+    // A lambda's name differs each time that it is deserialized, and any bad file may fail first.
+    return parameters.replaceAll("Lambda[$/]\\S*|part-\\d+", "_");
   }
 
   private Throwable namedCause() {
