@@ -7,6 +7,6 @@ final class WindowConverters {
   private WindowConverters() {}
 
   static List<OperatorConverter<?>> all() {
-    return List.of();
+    return List.of(new WindowConverter(), new WindowGroupLimitConverter());
   }
 }
