@@ -1,11 +1,11 @@
 #include "simd/reduce.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "common/bits.h"
 #include "simd/instruction_set.h"
+#include "simd/select.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/reduce.cc"
@@ -75,18 +75,6 @@ ValueRange RangeOf(int value_bytes, const void* values, int32_t count) {
   return value_bytes == 4 ? RangeAs<int32_t>(values, count) : RangeAs<int64_t>(values, count);
 }
 
-// For each byte, the positions of its set bits. Highway's own compression, as GCC compiles it for
-// AVX2, copies a table like this to the stack at every call.
-constexpr auto kSetBits = [] {
-  std::array<std::array<uint8_t, 8>, 256> table{};
-  for (int byte = 0; byte < 256; ++byte) {
-    for (int bit = 0, count = 0; bit < 8; ++bit) {
-      if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
-    }
-  }
-  return table;
-}();
-
 int32_t FindEqual(const uint32_t* values, int32_t count, uint32_t wanted, uint32_t* out) {
   const hn::CappedTag<uint32_t, 8> d;
   const hn::Rebind<uint8_t, decltype(d)> bytes;
@@ -97,8 +85,9 @@ int32_t FindEqual(const uint32_t* values, int32_t count, uint32_t wanted, uint32
   for (; row + lanes <= count; row += lanes) {
     uint8_t equal[8];
     hn::StoreMaskBits(d, hn::Eq(hn::LoadU(d, values + row), hn::Set(d, wanted)), equal);
-    hn::StoreU(hn::Add(first, hn::PromoteTo(d, hn::LoadU(bytes, kSetBits[equal[0]].data()))), d,
-               next);
+    hn::StoreU(
+        hn::Add(first, hn::PromoteTo(d, hn::LoadU(bytes, kSetBitPositions[equal[0]].data()))), d,
+        next);
     next += std::popcount(equal[0]);
     first = hn::Add(first, hn::Set(d, lanes));
   }

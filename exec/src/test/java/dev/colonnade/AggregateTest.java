@@ -136,20 +136,26 @@ class AggregateTest {
 
   @Test
   void spillsManyGroups() {
-    Outcome outcome =
-        SQL.assertNative(
-            """
-            SELECT count(*), sum(n), sum(total), max(n) FROM
-              (SELECT id * 7919 % 1500007 AS k, count(*) AS n, sum(double(id)) AS total FROM range(0, 2000000, 1, 2) GROUP BY k)""");
-    assertThat(outcome.metric("spillSize")).isPositive();
+    String query =
+        """
+        SELECT count(*), sum(n), sum(total), max(n) FROM
+          (SELECT id * 7919 % 1500007 AS k, count(*) AS n, sum(double(id)) AS total FROM range(0, 2000000, 1, 2) GROUP BY k)""";
+    Outcome outcome = assertOnlyRow(query, "[1500007, 2000000, 1.999999E12, 2]");
+    assertThat(outcome.assertWhollyNative().metric("spillSize")).isPositive();
   }
 
   @Test
   void aPartialAggregationGivesUpOnlyWhereItMay() {
     String query =
-        "SELECT count(*) FROM (SELECT DISTINCT id % 280000 FROM range(0, 560000, 1, 1) UNION SELECT -1 FROM range(0, 2, 1, 2))";
-    long withGivingUp = SQL.assertNative(query).metric("numOutputRows");
+        "SELECT count(*) FROM (SELECT DISTINCT id % 280000 FROM range(0, 1120000, 1, 2))";
+    long withGivingUp = assertOnlyRow(query, "[280000]").metric("numOutputRows");
     SQL.set("spark.sql.shuffle.orderIndependentChecksum.enabled", true);
-    assertThat(SQL.assertSameRows(query).metric("numOutputRows")).isLessThan(withGivingUp);
+    assertThat(assertOnlyRow(query, "[280000]").metric("numOutputRows")).isLessThan(withGivingUp);
+  }
+
+  private static Outcome assertOnlyRow(String query, String row) {
+    Outcome outcome = SQL.run(spark -> spark.sql(query)).rethrow();
+    assertThat(outcome.rows()).containsExactly(row);
+    return outcome;
   }
 }
