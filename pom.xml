@@ -194,7 +194,7 @@
   </build>
 
   <profiles>
-    <!-- mvn -Plint compile. Kept out of the normal build, which it would slow severalfold. -->
+    <!-- mvn -Plint test-compile. Kept out of the normal build, which it would slow severalfold. -->
     <profile>
       <id>lint</id>
       <properties>
@@ -206,6 +206,21 @@
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <!-- The last Error Prone that runs on Java 17. -->
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>2.42.0</version>
+                </path>
+                <path>
+                  <groupId>com.uber.nullaway</groupId>
+                  <artifactId>nullaway</artifactId>
+                  <version>0.12.10</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
             <executions>
               <execution>
                 <id>default-compile</id>
@@ -215,19 +230,16 @@
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/src/main/stubs/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.colonnade</arg>
                   </compilerArgs>
-                  <!-- The last Error Prone that runs on Java 17. -->
-                  <annotationProcessorPaths>
-                    <path>
-                      <groupId>com.google.errorprone</groupId>
-                      <artifactId>error_prone_core</artifactId>
-                      <version>2.42.0</version>
-                    </path>
-                    <path>
-                      <groupId>com.uber.nullaway</groupId>
-                      <artifactId>nullaway</artifactId>
-                      <version>0.12.10</version>
-                    </path>
-                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.colonnade</arg>
+                  </compilerArgs>
                 </configuration>
               </execution>
             </executions>

@@ -21,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       TpchCommand.class,
+      TpcdsCommand.class,
       ShuffleCommand.class,
       CacheCommand.class,
       PressureCommand.class,

@@ -1,5 +1,6 @@
 package dev.colonnade.bench;
 
+import dev.colonnade.bench.tpc.Suite;
 import dev.colonnade.bench.workload.Block;
 import java.io.IOException;
 import java.util.List;
@@ -29,6 +30,11 @@ abstract class BenchmarkCommand implements Callable<Integer> {
 
   abstract void run(Sitting sitting, List<Block> blocks) throws IOException, InterruptedException;
 
+  /** Whose tables the blocks read. */
+  Suite suite() {
+    return Suite.TPCH;
+  }
+
   /** Whether the blocks can't do without the TPC-H tables. */
   boolean needsTables() {
     return true;
@@ -45,7 +51,7 @@ abstract class BenchmarkCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new ParameterException(command, e.getMessage(), e);
     }
-    Sitting sitting = new Sitting(data, engines);
+    Sitting sitting = new Sitting(suite(), data, engines);
     run(sitting, blocks);
     return sitting.finish() ? ExitCode.OK : ExitCode.SOFTWARE;
   }

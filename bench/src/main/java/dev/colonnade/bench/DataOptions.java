@@ -6,7 +6,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Which TPC-H data to use, and where it is kept. */
+/** Which data to use, and where it is kept. */
 final class DataOptions {
   /** Below this there are too few suppliers for the generator. */
   private static final BigDecimal MIN_SCALE = new BigDecimal("0.001");
@@ -14,7 +14,7 @@ final class DataOptions {
   @Option(
       names = "--scale",
       paramLabel = "N",
-      description = "TPC-H scale factor; 1 is about 330 MB of Parquet. Default: ${DEFAULT-VALUE}.")
+      description = "Scale factor; 1 is about 330 MB of Parquet. Default: ${DEFAULT-VALUE}.")
   BigDecimal scale = BigDecimal.TEN;
 
   @Option(

@@ -1,7 +1,7 @@
 package dev.colonnade.bench;
 
 import dev.colonnade.bench.launch.Workspace;
-import dev.colonnade.bench.tpch.TpchData;
+import dev.colonnade.bench.tpc.Suite;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,7 +21,8 @@ final class GenerateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     data.validate(spec.commandLine(), true);
-    TpchData.tables(data.scale, new Workspace(data.directory))
+    Suite.TPCH
+        .tables(data.scale, new Workspace(data.directory))
         .values()
         .forEach(System.out::println);
     return ExitCode.OK;

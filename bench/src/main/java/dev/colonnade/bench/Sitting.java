@@ -9,7 +9,7 @@ import dev.colonnade.bench.launch.Workspace;
 import dev.colonnade.bench.report.Report;
 import dev.colonnade.bench.report.Results;
 import dev.colonnade.bench.report.Strictness;
-import dev.colonnade.bench.tpch.TpchData;
+import dev.colonnade.bench.tpc.Suite;
 import dev.colonnade.bench.worker.BlockResult;
 import dev.colonnade.bench.workload.Block;
 import dev.colonnade.bench.workload.Workload;
@@ -29,7 +29,8 @@ final class Sitting {
   private final String dataDescription;
   private boolean passed = true;
 
-  Sitting(DataOptions data, EngineOptions options) throws IOException, InterruptedException {
+  Sitting(Suite suite, DataOptions data, EngineOptions options)
+      throws IOException, InterruptedException {
     this.options = options;
     workspace = new Workspace(data.directory);
     SparkSubmitter submitter =
@@ -37,7 +38,7 @@ final class Sitting {
     for (Engine engine : options.inOrder()) {
       runners.add(new EngineRunner(engine, options.colonnadeJar, submitter, workspace));
     }
-    tables = data.wantsTables() ? TpchData.tables(data.scale, workspace) : Map.of();
+    tables = data.wantsTables() ? suite.tables(data.scale, workspace) : Map.of();
     dataDescription = data.wantsTables() ? "scale " + data.scale.toPlainString() + ", " : "";
   }
 

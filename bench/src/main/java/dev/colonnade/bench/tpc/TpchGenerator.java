@@ -1,4 +1,4 @@
-package dev.colonnade.bench.tpch;
+package dev.colonnade.bench.tpc;
 
 import com.google.common.collect.Iterators;
 import io.trino.tpch.TpchColumn;

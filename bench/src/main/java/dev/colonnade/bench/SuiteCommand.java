@@ -1,0 +1,45 @@
+package dev.colonnade.bench;
+
+import dev.colonnade.bench.launch.Installation;
+import dev.colonnade.bench.report.Strictness;
+import dev.colonnade.bench.workload.Block;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Option;
+
+/** Runs the queries of {@link #suite()}. */
+abstract class SuiteCommand extends BenchmarkCommand {
+  @Option(
+      names = "--queries",
+      split = ",",
+      paramLabel = "N",
+      description = "Default: ${DEFAULT-VALUE}.")
+  List<Integer> queries =
+      new ArrayList<>(IntStream.rangeClosed(1, suite().queryCount()).boxed().toList());
+
+  SuiteCommand() {
+    data.scale = BigDecimal.ONE;
+    engines.runs = 2;
+  }
+
+  @Override
+  List<Block> blocks() throws IOException {
+    for (int query : queries) {
+      if (query < 1 || query > suite().queryCount()) {
+        throw new IllegalArgumentException(
+            "--queries: %s has queries 1 to %d, not %d"
+                .formatted(suite().title(), suite().queryCount(), query));
+      }
+    }
+    return suite()
+        .queries(Installation.locate().sparkTestsJar(), queries.stream().distinct().toList());
+  }
+
+  @Override
+  void run(Sitting sitting, List<Block> blocks) throws IOException, InterruptedException {
+    sitting.run(suite().title(), blocks, engines.offHeap, Strictness.ALL_MUST_FINISH);
+  }
+}

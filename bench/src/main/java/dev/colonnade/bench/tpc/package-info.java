@@ -1,0 +1,5 @@
+/** TPC-H and TPC-DS: their data and query texts. */
+@NullMarked
+package dev.colonnade.bench.tpc;
+
+import org.jspecify.annotations.NullMarked;
