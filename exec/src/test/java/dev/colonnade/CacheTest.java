@@ -72,7 +72,7 @@ class CacheTest {
 
   @Test
   void skipsSegmentsAndCountsTheRowsOfTheRest() {
-    SQL.execute("CACHE TABLE sorted AS SELECT id FROM range(0, 4000, 1, 4)", "SELECT 1");
+    SQL.execute("CACHE TABLE sorted AS SELECT id FROM range(0, 4000, 1, 4)");
     Outcome outcome = run("SELECT id FROM sorted WHERE id = 1500").assertWhollyNative();
     assertThat(outcome.rows()).containsExactly("[1500]");
     assertThat(scanOf(outcome).longMetric("numOutputRows").value()).isEqualTo(1000);

@@ -24,7 +24,7 @@ final class Segment implements CachedBatch, KnownSizeEstimation, AutoCloseable, 
   private static final long serialVersionUID = 1L;
 
   /** About what this object and its few companions take on the heap. */
-  private static final int OBJECT_BYTES = 256;
+  private static final long OBJECT_BYTES = 256;
 
   private final transient SegmentLayout layout;
   private final transient Payload payload;

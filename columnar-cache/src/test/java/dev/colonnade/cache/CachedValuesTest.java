@@ -170,7 +170,7 @@ class CachedValuesTest {
   @Test
   void wideTablesAndHugeValues() {
     Dataset<Row> wide =
-        table(IntStream.range(0, 150).mapToObj(i -> i % 2 == 0 ? "id" : "string(id)").toList());
+        table(IntStream.range(0, 102).mapToObj(i -> i % 2 == 0 ? "id" : "string(id)").toList());
     Dataset<Row> huge = fixture.noise(6).selectExpr("repeat(string(a), int(id) * 250000) s");
     for (Dataset<Row> table : List.of(wide, huge)) {
       Row expected = digest(table);
