@@ -37,6 +37,7 @@ class JavaScanSource final : public plan::ScanInput {
 
   std::optional<ScanUnit> Next() override;
   size_t Read(int64_t offset, MutableBytes out) override;
+  bool Gunzip(Bytes in, MutableBytes out) override;
   void ThrowDamaged(const char* problem) override;
 
  private:
@@ -69,6 +70,12 @@ std::optional<ScanUnit> JavaScanSource::Next() {
 
 size_t JavaScanSource::Read(int64_t offset, MutableBytes out) {
   return source_.Call<jint>(read_, offset, BorrowedByteBuffer(out).get());
+}
+
+bool JavaScanSource::Gunzip(Bytes in, MutableBytes out) {
+  return source_.Call<bool>(
+      source_.Method("gunzip", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)Z"),
+      BorrowedByteBuffer(in).get(), BorrowedByteBuffer(out).get());
 }
 
 void JavaScanSource::ThrowDamaged(const char* problem) {

@@ -21,6 +21,8 @@ class FileReader {
   // As ScanSource::Read.
   size_t Read(int64_t offset, MutableBytes out);
 
+  ScanSource& source() const { return source_; }
+
   // How much a column should read at once.
   int64_t window_bytes() const { return window_bytes_; }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "scan/byte_cursor.h"
+#include "simd/snappy.h"
 
 namespace colonnade {
 namespace {
@@ -44,7 +45,8 @@ void DecompressHadoopLz4(Codecs& codecs, Bytes frames, MutableBytes out) {
 
 }  // namespace
 
-void DecompressPage(Codecs& codecs, ParquetCodec codec, Bytes in, MutableBytes out) {
+void DecompressPage(Codecs& codecs, ScanSource& source, ParquetCodec codec, Bytes in,
+                    MutableBytes out) {
   if (out.empty()) return;
   COLONNADE_CHECK_DATA(!in.empty(), "a page is empty");
   switch (codec) {
@@ -53,7 +55,10 @@ void DecompressPage(Codecs& codecs, ParquetCodec codec, Bytes in, MutableBytes o
       std::memcpy(out.data(), in.data(), out.size());
       return;
     case ParquetCodec::kSnappy:
-      return codecs.Decompress(Codec::kSnappy, in, out);
+      return simd::DecompressSnappy(in, out);
+    case ParquetCodec::kGzip:
+      COLONNADE_CHECK_DATA(source.Gunzip(in, out), "gzip bytes are damaged");
+      return;
     case ParquetCodec::kHadoopLz4:
       return DecompressHadoopLz4(codecs, in, out);
     case ParquetCodec::kZstd:

@@ -5,7 +5,9 @@
 
 namespace colonnade {
 
-// Throws CorruptDataError unless `in` decompresses to exactly the size of `out`. Both lie in Buffers.
-void DecompressPage(Codecs& codecs, ParquetCodec codec, Bytes in, MutableBytes out);
+// Throws CorruptDataError unless `in` decompresses to exactly the size of `out`. That ends a
+// Buffer, and `in` lies in Buffers.
+void DecompressPage(Codecs& codecs, ScanSource& source, ParquetCodec codec, Bytes in,
+                    MutableBytes out);
 
 }  // namespace colonnade

@@ -25,6 +25,7 @@ constexpr int64_t kPlausiblePageBytes = 4 * kMiB;
 
 PageReader::PageReader(const OperatorContext& context, FileReader& file, const ColumnChunk& chunk)
     : context_(context),
+      source_(file.source()),
       chunk_(chunk),
       window_(file, chunk, context.pool),
       next_offset_(chunk.offset) {}
@@ -62,10 +63,10 @@ PageReader::Location PageReader::ReadHeader() {
       size = std::min(size * 4, limit);
     }
   }
-  COLONNADE_CHECK_DATA(int64_t{header.header_bytes} + header.compressed_bytes <= limit &&
-                           header.uncompressed_bytes <=
-                               std::max(chunk_.uncompressed_bytes, kPlausiblePageBytes),
-                       "a page is larger than its column chunk");
+  COLONNADE_CHECK_DATA(
+      int64_t{header.header_bytes} + header.compressed_bytes <= limit &&
+          header.uncompressed_bytes <= std::max(chunk_.uncompressed_bytes, kPlausiblePageBytes),
+      "a page is larger than its column chunk");
   return {header, next_offset_ + header.header_bytes};
 }
 
@@ -104,8 +105,8 @@ Page PageReader::Load(const Location& location) {
   COLONNADE_CHECK_DATA(levels.size() <= size, "a page is smaller than its levels");
 
   Page page{header.encoding, header.value_count, context_.pool.Allocate(size)};
-  std::ranges::copy(levels, page.buffer.data());
-  DecompressPage(context_.task.codecs(), codec, in.rest(),
+  std::copy_n(levels.data(), levels.size(), page.buffer.data());
+  DecompressPage(context_.task.codecs(), source_, codec, in.rest(),
                  page.buffer.bytes().subspan(levels.size()));
   page.values = page.buffer.bytes();
   return page;

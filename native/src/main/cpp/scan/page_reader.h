@@ -44,6 +44,7 @@ class PageReader {
   Page Load(const Location& location);
 
   OperatorContext context_;
+  ScanSource& source_;
   ColumnChunk chunk_;
   ChunkWindow window_;
   int64_t next_offset_;

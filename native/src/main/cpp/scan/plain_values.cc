@@ -19,10 +19,11 @@ PlainValues DecodeBooleans(const Page& page, int32_t count, MemoryPool& pool) {
   if (page.encoding == PageEncoding::kRle) {
     bitmap = DecodeBitRuns(in.Take(in.ReadUint32()), count, pool);
   } else {
-    COLONNADE_CHECK_DATA(page.encoding == PageEncoding::kPlain, "booleans have an unknown encoding");
+    COLONNADE_CHECK_DATA(page.encoding == PageEncoding::kPlain,
+                         "booleans have an unknown encoding");
     const Bytes packed = in.Take((int64_t{count} + 7) / 8);
     bitmap = pool.Allocate(packed.size());
-    std::ranges::copy(packed, bitmap.data());
+    std::copy_n(packed.data(), packed.size(), bitmap.data());
   }
   const Buffer bytes = pool.AllocateValues<int8_t>(count);
   simd::BitsToBytes(bitmap.as<uint64_t>(), count, bytes.as<int8_t>());
@@ -102,7 +103,7 @@ PlainValues DecodeDeltaByteArrays(ByteCursor in, int32_t count, bool has_prefixe
     if (width == 0) StoreUnaligned<uint32_t>(out, prefixes[i] + suffixes[i]);
     uint8_t* value = out + length_bytes;
     out = std::copy_n(previous, prefixes[i], value);
-    out = std::ranges::copy(in.Take(suffixes[i]), out).out;
+    out = std::copy_n(in.Take(suffixes[i]).data(), suffixes[i], out);
     previous = value;
   }
   return Whole(values);

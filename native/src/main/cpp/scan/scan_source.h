@@ -27,6 +27,7 @@ enum class ParquetType : uint8_t {
 enum class ParquetCodec : uint8_t {
   kUncompressed = 0,
   kSnappy = 1,
+  kGzip = 2,
   kHadoopLz4 = 5,
   kZstd = 6,
   kLz4Raw = 7
@@ -80,6 +81,9 @@ class ScanSource {
 
   // Fills `out` from the file of the last row group. Returns less only at the end of the file.
   virtual size_t Read(int64_t offset, MutableBytes out) = 0;
+
+  // Returns whether `in` is gzip for exactly the size of `out`. Only Parquet has that codec.
+  virtual bool Gunzip(Bytes in, MutableBytes out) = 0;
 
   // Throws the host's error for damage in that file.
   virtual void ThrowDamaged(const char* problem) = 0;

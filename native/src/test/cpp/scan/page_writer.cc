@@ -7,12 +7,6 @@
 namespace colonnade::testing {
 namespace {
 
-std::string Varint(uint64_t value) {
-  std::string bytes;
-  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
-  return bytes + static_cast<char>(value);
-}
-
 std::string Zigzag(int64_t value) {
   return Varint(static_cast<uint64_t>(value) << 1 ^ value >> 63);
 }
@@ -79,6 +73,12 @@ std::string EncodeByteArrayDeltas(const std::vector<std::string>& values, bool w
 }
 
 }  // namespace
+
+std::string Varint(uint64_t value) {
+  std::string bytes;
+  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
+  return bytes + static_cast<char>(value);
+}
 
 std::string EncodeRuns(const std::vector<uint32_t>& values, int width, std::mt19937_64& random) {
   std::string bytes;

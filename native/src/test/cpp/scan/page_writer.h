@@ -20,6 +20,8 @@ std::string BytesOf(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof(T)};
 }
 
+std::string Varint(uint64_t value);
+
 // Picks repeated and bit-packed runs, and their lengths, at random.
 std::string EncodeRuns(const std::vector<uint32_t>& values, int width, std::mt19937_64& random);
 

@@ -42,6 +42,7 @@ class FakeSource : public ScanSource {
                       std::min<size_t>(offset, file_.size()));
   }
 
+  bool Gunzip(Bytes, MutableBytes) override { return false; }
   void ThrowDamaged(const char* problem) override { throw CorruptDataError(problem); }
 
  private:

@@ -34,6 +34,7 @@ final class FileColumns {
       EnumSet.of(
           CompressionCodecName.UNCOMPRESSED,
           CompressionCodecName.SNAPPY,
+          CompressionCodecName.GZIP,
           CompressionCodecName.LZ4,
           CompressionCodecName.ZSTD,
           CompressionCodecName.LZ4_RAW);

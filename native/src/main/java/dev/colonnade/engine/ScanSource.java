@@ -16,6 +16,9 @@ public interface ScanSource {
    */
   int read(long offset, ByteBuffer out);
 
+  /** Returns whether {@code in} is gzip for exactly the size of {@code out}. Both are as above. */
+  boolean gunzip(ByteBuffer in, ByteBuffer out);
+
   /** Throws the error for damage in that file. */
   void throwDamaged(String problem);
 }
