@@ -300,6 +300,27 @@ TEST(HashAggregateTest, KeepsFewGroupsOfSortedKeys) {
   EXPECT_LT(task.listener.peak_granted_bytes, 8 * kMiB);
 }
 
+TEST(HashAggregateTest, SpillsHugeKeysAndValues) {
+  constexpr int kKeys = 30;
+  constexpr Type kString{TypeKind::kString};
+  FakeTask task;
+  task.listener.limit_bytes = 24 * kMiB;
+  auto next = [&, row = 0]() mutable -> std::optional<Batch> {
+    if (row == 2 * kKeys) return std::nullopt;
+    const std::string text = std::string(kMiB, 'x') + std::to_string(row++ % kKeys);
+    return Batch{1, {StringsOf({text}, task.pool())}};
+  };
+  const OperatorPtr groups = Aggregate(
+      task, SourceOf(next), {{0}, {kString}, {{kCount, kLong, {}}, {kMax, kString, {0}}}});
+  int group_count = 0;
+  while (const std::optional<Batch> batch = groups->Next()) {
+    for (const Row& row : RowsOf(*batch)) EXPECT_TRUE(row[1] == "2" && row[2] == row[0]);
+    group_count += batch->row_count;
+  }
+  EXPECT_EQ(group_count, kKeys);
+  EXPECT_GT(task.spilled_bytes, 0);
+}
+
 TEST(HashAggregateTest, LeavesNothingBehindWhenTheDiskIsFull) {
   FakeTask task;
   task.listener.limit_bytes = 3 * kMiB;
