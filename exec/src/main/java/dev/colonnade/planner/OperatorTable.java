@@ -3,6 +3,7 @@ package dev.colonnade.planner;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -27,6 +28,10 @@ final class OperatorTable {
           .collect(Collectors.toMap(OperatorConverter::operator, converter -> converter));
 
   private OperatorTable() {}
+
+  static Set<Class<?>> operators() {
+    return CONVERTERS.keySet();
+  }
 
   @SuppressWarnings("unchecked") // It is filed under the node's class.
   static <T extends SparkPlan> Optional<OperatorConverter<T>> converterFor(T node) {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.*;
@@ -186,6 +187,10 @@ final class ExpressionTable {
   }
 
   private ExpressionTable() {}
+
+  static Set<Class<?>> expressions() {
+    return Set.copyOf(ENTRIES.keySet());
+  }
 
   /** Nothing if the expression has no kernel. */
   static Optional<io.substrait.proto.Expression> translate(

@@ -10,6 +10,7 @@ import io.substrait.proto.FunctionOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -35,6 +36,10 @@ public final class ExpressionTranslator {
   ExpressionTranslator(Functions functions, List<Attribute> input) {
     this.functions = functions;
     this.input = input;
+  }
+
+  public static Set<Class<?>> expressionsWithKernels() {
+    return ExpressionTable.expressions();
   }
 
   public static FieldReference field(int column) {

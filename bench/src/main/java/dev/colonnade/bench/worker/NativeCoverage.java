@@ -8,6 +8,7 @@ import java.util.Set;
 import org.apache.spark.sql.execution.BaseSubqueryExec;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.CommandResultExec;
+import org.apache.spark.sql.execution.EmptyRelationExec;
 import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ReusedSubqueryExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -43,6 +44,8 @@ final class NativeCoverage {
 
   /** A node is {@code atTop} when its query or subquery has no operator above it. */
   private void visit(SparkPlan node, boolean atTop) {
+    // What AQE leaves of operators that ran and found no rows.
+    sawOperator |= node instanceof EmptyRelationExec;
     if (node instanceof AdaptiveSparkPlanExec adaptive) {
       visit(adaptive.executedPlan(), atTop);
     } else if (node instanceof QueryStageExec stage) {
@@ -84,6 +87,7 @@ final class NativeCoverage {
         || node instanceof V2CommandExec
         || node instanceof ExecutedCommandExec
         || node instanceof CommandResultExec
+        || node instanceof EmptyRelationExec
         || (node instanceof InMemoryTableScanExec && node.supportsColumnar());
   }
 }
