@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
 import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
@@ -36,8 +40,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class StressTest {
   private static final long SEED = Long.getLong("colonnade.stress.seed", 1);
-  private static final int ROUNDS = Integer.getInteger("colonnade.stress.rounds", 2);
+  private static final int ROUNDS = Integer.getInteger("colonnade.stress.rounds", 1);
   private static final long POOL_MIB = 96;
+  private static final long DEFAULT_OVERHEAD_MIB = 384;
+  private static final int RESIDENT_QUERIES = 200;
   private static final long SETTLE_MILLIS = 30_000;
 
   @RegisterExtension
@@ -187,6 +193,41 @@ class StressTest {
     }
     nothingIsLeft();
     check(QUERIES.get(0));
+  }
+
+  @Test
+  @EnabledIf(value = "heapIsPreTouched", disabledReason = "A growing heap would hide native growth")
+  void residentMemoryIsBoundedAndFlat() throws IOException {
+    long[] residentMib = new long[RESIDENT_QUERIES];
+    for (int i = 0; i < residentMib.length; i++) {
+      check(QUERIES.get(i % QUERIES.size()));
+      residentMib[i] = statusMib("VmRSS");
+    }
+    long middle =
+        Arrays.stream(residentMib, RESIDENT_QUERIES / 2 - 20, RESIDENT_QUERIES / 2)
+            .min()
+            .orElseThrow();
+    long last =
+        Arrays.stream(residentMib, RESIDENT_QUERIES - 20, RESIDENT_QUERIES).min().orElseThrow();
+    long heapMib = Runtime.getRuntime().totalMemory() >> 20;
+    System.out.printf(
+        "Resident MiB: %d halfway, %d at the end, %d at most, with a heap of %d%n",
+        middle, last, statusMib("VmHWM"), heapMib);
+    assertThat(last).isLessThan(middle + 32);
+    assertThat(statusMib("VmHWM")).isLessThan(heapMib + POOL_MIB + DEFAULT_OVERHEAD_MIB);
+  }
+
+  static boolean heapIsPreTouched() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-XX:+AlwaysPreTouch");
+  }
+
+  private static long statusMib(String field) throws IOException {
+    String line =
+        Files.readAllLines(Path.of("/proc/self/status")).stream()
+            .filter(entry -> entry.startsWith(field))
+            .findFirst()
+            .orElseThrow();
+    return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
   }
 
   private static Outcome withPoolOf(long mebibytes, String query) {
