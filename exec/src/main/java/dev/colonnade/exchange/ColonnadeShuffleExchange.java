@@ -2,9 +2,10 @@ package dev.colonnade.exchange;
 
 import dev.colonnade.Scala;
 import dev.colonnade.batch.BatchSchema;
+import dev.colonnade.batch.Conversions;
 import dev.colonnade.engine.NativeLibrary;
-import dev.colonnade.plan.ColonnadeColumnarToRow;
 import dev.colonnade.plan.ColonnadeStage;
+import dev.colonnade.plan.Partitions;
 import dev.colonnade.shuffle.ColumnarShuffle;
 import dev.colonnade.shuffle.ColumnarShuffleManager;
 import java.util.HashMap;
@@ -72,6 +73,8 @@ public final class ColonnadeShuffleExchange extends SparkShuffleExchange {
   }
 
   /**
+   * Our form of an exchange that has no {@link #refusal}.
+   *
    * @param child yields native batches
    */
   public static SparkPlan replace(ShuffleExchangeExec original, SparkPlan child) {
@@ -146,7 +149,11 @@ public final class ColonnadeShuffleExchange extends SparkShuffleExchange {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return new ColonnadeColumnarToRow(this).execute();
+    BatchSchema schema = BatchSchema.of(output());
+    return Partitions.map(
+        doExecuteColumnar(),
+        InternalRow.class,
+        (index, batches) -> Conversions.toRows(schema, batches));
   }
 
   private ColumnarShuffle createShuffle() {

@@ -17,6 +17,8 @@ public final class Partitioners {
   public static native long roundRobin(int firstPartition, int partitionCount);
 
   /**
+   * A row's partition is the number of bounds that sort before it.
+   *
    * @param keys from {@link #rangeKey}
    * @param bounds sorted, with a column for each key
    */
