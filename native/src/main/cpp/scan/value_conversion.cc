@@ -64,7 +64,8 @@ Vector ScaleAndNarrow(Vector wide, int64_t multiplier, Type type, MemoryPool& po
   }
   COLONNADE_CHECK_DATA(!overflow && (fits || type.is_wide_decimal()),
                        "a value is too large for its type");
-  return fits ? narrow : wide;
+  if (fits) return narrow;
+  return wide;
 }
 
 Vector ConvertInt32(const uint8_t* values, Picks picks, const StoredType& stored, Type type,
@@ -127,7 +128,8 @@ Vector ConvertValues(const uint8_t* values, Picks picks, const StoredType& store
     case ParquetType::kInt64:
       return ConvertInt64(values, picks, stored, type, pool);
     case ParquetType::kInt96:
-      return Map(values, 12, picks, pool, [](const uint8_t* value) { return Int96ToMicros(value); });
+      return Map(values, 12, picks, pool,
+                 [](const uint8_t* value) { return Int96ToMicros(value); });
     case ParquetType::kFloat:
       return type.kind == TypeKind::kDouble ? Cast<float, double>(values, picks, pool)
                                             : Cast<float, float>(values, picks, pool);
