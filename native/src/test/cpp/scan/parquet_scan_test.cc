@@ -138,10 +138,10 @@ class ParquetScanTest : public ::testing::Test {
  protected:
   // Starts a file whose column 0 is the row number.
   void Start(int64_t row_count, ChunkShape shape = {}) {
-    writer.file = "PAR1";
-    schema.clear();
-    group = {.rows = {{0, row_count}}};
-    expected.assign(row_count, {});
+    writer_.file = "PAR1";
+    schema_.clear();
+    group_ = {.rows = {{0, row_count}}};
+    expected_.assign(row_count, {});
     AddColumn(kStoredInt64, kLong, shape,
               [](int64_t row) { return std::pair(StoredValue(BytesOf(row)), Cell(ToText(row))); });
   }
@@ -149,13 +149,13 @@ class ParquetScanTest : public ::testing::Test {
   void AddColumn(StoredType stored, Type type, ChunkShape shape,
                  const std::function<std::pair<StoredValue, Cell>(int64_t)>& value_at) {
     std::vector<StoredValue> values;
-    for (Row& row : expected) {
+    for (Row& row : expected_) {
       const auto [value, cell] = value_at(values.size());
       values.push_back(value);
       row.push_back(cell);
     }
-    group.chunks.push_back(writer.Append(schema.size(), stored, values, shape));
-    schema.push_back(type);
+    group_.chunks.push_back(writer_.Append(schema_.size(), stored, values, shape));
+    schema_.push_back(type);
   }
 
   void AddStrings(ChunkShape shape, const std::function<std::string(int64_t)>& text_at) {
@@ -167,69 +167,69 @@ class ParquetScanTest : public ::testing::Test {
   void AddRandomColumn(const ColumnKind& kind) {
     using enum ParquetCodec;
     const ChunkShape shape{
-        .encoding = kind.encodings[random() % kind.encodings.size()],
+        .encoding = kind.encodings[random_() % kind.encodings.size()],
         .dictionary_pages = kind.stored.type == ParquetType::kBoolean ? 0 : Pick({0, 0, 2, 1000}),
         .max_page_rows = Pick({9, 300, 6000}),
-        .version_2 = random() % 2 == 0,
-        .nullable = random() % 4 != 0,
+        .version_2 = random_() % 2 == 0,
+        .nullable = random_() % 4 != 0,
         .codec = Pick({kUncompressed, kSnappy, kHadoopLz4, kZstd, kLz4Raw}),
         .statistics_bytes = Pick<size_t>({0, 8, 8, 8, 900})};
     const uint64_t null_percent = shape.nullable ? Pick({0, 1, 50, 99, 100}) : 0;
     const uint64_t distinct = Pick<uint64_t>({1, 5, 700, UINT64_MAX});
     const int shift = Pick({0, 40});
     AddColumn(kind.stored, kind.type, shape, [&](int64_t) -> std::pair<StoredValue, Cell> {
-      if (random() % 100 < null_percent) return {};
-      return kind.make(static_cast<int64_t>(random() % distinct * 0x9E3779B97F4A7C15) >> shift);
+      if (random_() % 100 < null_percent) return {};
+      return kind.make(static_cast<int64_t>(random_() % distinct * 0x9E3779B97F4A7C15) >> shift);
     });
   }
 
   template <typename T>
   T Pick(std::initializer_list<T> choices) {
-    return choices.begin()[random() % choices.size()];
+    return choices.begin()[random_() % choices.size()];
   }
 
   std::unique_ptr<ParquetScan> Scan(const std::function<bool(int64_t)>& keep = nullptr,
                                     std::vector<ScanUnit> units = {}) {
     std::vector<std::unique_ptr<RowFilter>> filters;
     if (keep) filters.push_back(std::make_unique<KeepWhere>(keep));
-    if (units.empty()) units = {group};
-    std::vector<int> outputs(schema.size() - first_output);
-    std::iota(outputs.begin(), outputs.end(), first_output);
+    if (units.empty()) units = {group_};
+    std::vector<int> outputs(schema_.size() - first_output_);
+    std::iota(outputs.begin(), outputs.end(), first_output_);
     return std::make_unique<ParquetScan>(
-        context, schema, outputs,
-        std::make_unique<FakeSource>(writer.file, std::move(units), reads), std::move(filters));
+        context_, schema_, outputs,
+        std::make_unique<FakeSource>(writer_.file, std::move(units), reads_), std::move(filters));
   }
 
   std::vector<Row> ExpectedWhere(const std::function<bool(int64_t)>& keep) {
     std::vector<Row> kept;
-    for (size_t row = 0; row < expected.size(); ++row) {
-      if (keep(row)) kept.push_back(expected[row]);
+    for (size_t row = 0; row < expected_.size(); ++row) {
+      if (keep(row)) kept.push_back(expected_[row]);
     }
     return kept;
   }
 
-  FakeTask task;
-  OperatorContext context = task.NewOperatorContext();
-  std::mt19937_64 random{7};
-  ChunkWriter writer{task.codecs(), random};
-  ReadLog reads;
-  Schema schema;
-  int first_output = 0;
-  RowGroup group;
-  std::vector<Row> expected;
+  FakeTask task_;
+  OperatorContext context_ = task_.NewOperatorContext();
+  std::mt19937_64 random_{7};
+  ChunkWriter writer_{task_.codecs(), random_};
+  ReadLog reads_;
+  Schema schema_;
+  int first_output_ = 0;
+  RowGroup group_;
+  std::vector<Row> expected_;
 };
 
 TEST_F(ParquetScanTest, ReadsEveryTypeEncodingAndCodecAtAnyRows) {
   const std::vector<ColumnKind> kinds = EveryKind();
   for (size_t round = 0; round < 12 * kinds.size(); ++round) {
     SCOPED_TRACE(round);
-    const int64_t row_count = 1 + random() % (round % 12 == 0 ? 6000 : 700);
+    const int64_t row_count = 1 + random_() % (round % 12 == 0 ? 6000 : 700);
     Start(row_count, {.max_page_rows = Pick({200, 100'000})});
     AddRandomColumn(kinds[round % kinds.size()]);
-    ASSERT_EQ(Drain(*Scan()), expected);
+    ASSERT_EQ(Drain(*Scan()), expected_);
 
-    const int64_t gap = random() % row_count;
-    group.rows = {{gap / 4, gap / 2}, {gap, row_count}};
+    const int64_t gap = random_() % row_count;
+    group_.rows = {{gap / 4, gap / 2}, {gap, row_count}};
     const auto keep = [period = Pick({2, 3, 40, 333})](int64_t row) {
       return row % period == 0 || row / 100 == 4;
     };
@@ -245,13 +245,13 @@ TEST_F(ParquetScanTest, DamageIsReportedAndNeverCrashes) {
   for (size_t round = 0; round < 10 * kinds.size(); ++round) {
     Start(60);
     AddRandomColumn(kinds[round % kinds.size()]);
-    const std::string intact = writer.file;
-    const ColumnChunk chunk = group.chunks[1];
+    const std::string intact = writer_.file;
+    const ColumnChunk chunk = group_.chunks[1];
     for (int trial = 0; trial < 25; ++trial) {
-      writer.file = intact;
-      const int64_t place = chunk.offset + random() % chunk.compressed_bytes;
-      writer.file[place] = Pick<char>({0, '\x7F', '\xFF', static_cast<char>(random())});
-      if (trial == 0) writer.file.resize(place);
+      writer_.file = intact;
+      const int64_t place = chunk.offset + random_() % chunk.compressed_bytes;
+      writer_.file[place] = Pick<char>({0, '\x7F', '\xFF', static_cast<char>(random_())});
+      if (trial == 0) writer_.file.resize(place);
       try {
         EXPECT_EQ(Drain(*Scan([](int64_t row) { return row != 9; })).size(), 59);
       } catch (const CorruptDataError&) {
@@ -260,7 +260,7 @@ TEST_F(ParquetScanTest, DamageIsReportedAndNeverCrashes) {
     }
   }
   EXPECT_GT(failures, 500);
-  EXPECT_LT(context.pool.peak_bytes(), 8 * kMiB);
+  EXPECT_LT(context_.pool.peak_bytes(), 8 * kMiB);
 }
 
 TEST_F(ParquetScanTest, ATimeThatOverflowsFails) {
@@ -287,7 +287,7 @@ TEST_F(ParquetScanTest, PagesWithNoSurvivorAreNotRead) {
   AddStrings({.max_page_rows = 100}, [](int64_t row) { return std::string(2000, row); });
   const auto keep = [](int64_t row) { return row == 1500; };
   EXPECT_EQ(Drain(*Scan(keep)), ExpectedWhere(keep));
-  EXPECT_LT(reads.bytes, std::ssize(writer.file) / 10);
+  EXPECT_LT(reads_.bytes, std::ssize(writer_.file) / 10);
 }
 
 TEST_F(ParquetScanTest, JoinsSparseRowsIntoFewBatches) {
@@ -301,11 +301,11 @@ TEST_F(ParquetScanTest, LargeStringsFitASmallBudget) {
   const auto text_at = [](int64_t row) { return std::string(kMiB, 'a' + row % 2); };
   AddStrings({.max_page_rows = 1}, text_at);
   AddStrings({.dictionary_pages = 1}, text_at);
-  task.listener.limit_bytes = 16 * kMiB;
+  task_.listener.limit_bytes = 16 * kMiB;
   const auto scan = Scan();
   int64_t row = 0;
   while (const std::optional<Batch> batch = scan->Next())
-    ASSERT_TRUE(RowsOf(*batch) == std::vector<Row>{expected.at(row++)});
+    ASSERT_TRUE(RowsOf(*batch) == std::vector<Row>{expected_.at(row++)});
   EXPECT_EQ(row, 40);
 }
 
@@ -318,33 +318,33 @@ TEST_F(ParquetScanTest, CutsRepeatedLongStringsByTheirBytes) {
     EXPECT_LE(batch->row_count * 20'000, kTargetBatchBytes);
     std::ranges::copy(RowsOf(*batch), std::back_inserter(rows));
   }
-  EXPECT_TRUE(rows == expected);
+  EXPECT_TRUE(rows == expected_);
 }
 
 TEST_F(ParquetScanTest, FetchesARemoteRowGroupOnceAndGivesItUpOnDemand) {
   Start(3000);
   AddStrings({}, [](int64_t row) { return std::string(1000, row); });
-  group.is_remote = true;
-  EXPECT_TRUE(Drain(*Scan()) == expected);
-  EXPECT_EQ(reads.requests, 1);
+  group_.is_remote = true;
+  EXPECT_TRUE(Drain(*Scan()) == expected_);
+  EXPECT_EQ(reads_.requests, 1);
 
   const auto scan = Scan();
   const int32_t first_rows = scan->Next().value_or(Batch()).row_count;
-  const int64_t held_bytes = context.pool.used_bytes();
-  task.memory().Reclaim(100 * kMiB);
-  EXPECT_LT(context.pool.used_bytes(), held_bytes - 2 * kMiB);
+  const int64_t held_bytes = context_.pool.used_bytes();
+  task_.memory().Reclaim(100 * kMiB);
+  EXPECT_LT(context_.pool.used_bytes(), held_bytes - 2 * kMiB);
   EXPECT_TRUE(Drain(*scan) == ExpectedWhere([&](int64_t row) { return row >= first_rows; }));
 }
 
 TEST_F(ParquetScanTest, FillsInConstantsAndFiltersTheHostsRows) {
   Start(3);
-  schema.insert(schema.end(), {kText, kLong});
-  const Batch decoded{
-      2,
-      {VectorOf<int64_t>({1, 8}, task.pool()), StringsOf({"a partition's value", "b"}, task.pool()),
-       VectorOf<int64_t>({std::nullopt, 5}, task.pool())}};
-  group.constants = Select(decoded, Selection::Range(2, 0, 1), task.pool());
-  EXPECT_EQ(Drain(*Scan([](int64_t row) { return row != 1; }, {group, decoded})),
+  schema_.insert(schema_.end(), {kText, kLong});
+  const Batch decoded{2,
+                      {VectorOf<int64_t>({1, 8}, task_.pool()),
+                       StringsOf({"a partition's value", "b"}, task_.pool()),
+                       VectorOf<int64_t>({std::nullopt, 5}, task_.pool())}};
+  group_.constants = Select(decoded, Selection::Range(2, 0, 1), task_.pool());
+  EXPECT_EQ(Drain(*Scan([](int64_t row) { return row != 1; }, {group_, decoded})),
             (std::vector<Row>{{"0", "a partition's value", std::nullopt},
                               {"2", "a partition's value", std::nullopt},
                               {"8", "b", "5"}}));
@@ -366,13 +366,13 @@ TEST_F(ParquetScanTest, AppliesAKeyFilterOnlyWhileItRemovesRows) {
 TEST_F(ParquetScanTest, LeavesOutAColumnThatOnlyAFilterReads) {
   Start(5);
   AddStrings({}, [](int64_t row) { return std::string(row, 'x'); });
-  first_output = 1;
+  first_output_ = 1;
   EXPECT_EQ(Drain(*Scan([](int64_t row) { return row == 2; })), std::vector<Row>{{"xx"}});
 }
 
 TEST_F(ParquetScanTest, StopsWhenCancelled) {
   Start(10);
-  task.cancelled = true;
+  task_.cancelled = true;
   EXPECT_THROW(Scan()->Next(), Cancelled);
 }
 

@@ -33,11 +33,11 @@ class SnappyTest : public SimdTest {
   std::string RandomBlock(size_t& size) {
     std::string elements;
     size = 0;
-    const size_t max_length = random() % 2 == 0 ? 8 : 64;
-    for (int count = 1 + random() % 1500; count > 0; --count) {
-      size_t length = 1 + random() % max_length;
-      const size_t offset = 1 + random() % std::clamp<size_t>(size, 1, count % 2 ? 20 : 2000);
-      const int kind = size == 0 ? 0 : random() % 50 == 0 ? 3 + count % 2 : random() % 3;
+    const size_t max_length = random_() % 2 == 0 ? 8 : 64;
+    for (int count = 1 + random_() % 1500; count > 0; --count) {
+      size_t length = 1 + random_() % max_length;
+      const size_t offset = 1 + random_() % std::clamp<size_t>(size, 1, count % 2 ? 20 : 2000);
+      const int kind = size == 0 ? 0 : random_() % 50 == 0 ? 3 + count % 2 : random_() % 3;
       if (kind == 1) {
         length = 4 + length % 8;
         elements += BytesOf<uint16_t>(1 | (length - 4) << 2 | offset >> 8 << 5 | offset << 8);
@@ -45,24 +45,24 @@ class SnappyTest : public SimdTest {
         elements += static_cast<char>(kind | (length - 1) << 2);
         elements += BytesOf<uint32_t>(offset).substr(0, kind == 2 ? 2 : 4);
       } else {
-        const size_t length_bytes = kind == 4 || length > 60 ? 1 + random() % 4 : 0;
-        if (length_bytes > 1) length = 1 + random() % 1500;
+        const size_t length_bytes = kind == 4 || length > 60 ? 1 + random_() % 4 : 0;
+        if (length_bytes > 1) length = 1 + random_() % 1500;
         elements += static_cast<char>((length_bytes > 0 ? 59 + length_bytes : length - 1) << 2);
         elements += BytesOf<uint32_t>(length - 1).substr(0, length_bytes);
-        for (size_t i = 0; i < length; ++i) elements += static_cast<char>(random());
+        for (size_t i = 0; i < length; ++i) elements += static_cast<char>(random_());
       }
       size += length;
     }
     return Varint(size) + elements;
   }
 
-  std::mt19937_64 random{3};
+  std::mt19937_64 random_{3};
 };
 
 TEST_P(SnappyTest, DecodesWhatGoogleCompresses) {
   for (const size_t size : {0, 1, 17, 1024, 300'000}) {
     std::string text;
-    while (text.size() < size) text += BytesOf<uint64_t>(random() % 100'000);
+    while (text.size() < size) text += BytesOf<uint64_t>(random_() % 100'000);
     text.resize(size);
     std::string block;
     snappy::Compress(text.data(), size, &block);
@@ -75,8 +75,8 @@ TEST_P(SnappyTest, AgreesWithGoogleOnAnyBlockDamagedOrNot) {
   for (int round = 0; round < 600; ++round) {
     size_t size = 0;
     std::string block = RandomBlock(size);
-    if (round % 4 == 1) block.resize(random() % block.size());
-    if (round % 4 >= 2) block[random() % block.size()] = random();
+    if (round % 4 == 1) block.resize(random_() % block.size());
+    if (round % 4 >= 2) block[random_() % block.size()] = random_();
     std::string text;
     const bool is_valid =
         snappy::Uncompress(block.data(), block.size(), &text) && text.size() == size;
