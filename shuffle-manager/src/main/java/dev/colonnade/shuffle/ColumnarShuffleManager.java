@@ -1,10 +1,13 @@
 package dev.colonnade.shuffle;
 
+import dev.colonnade.engine.NativeLibrary;
+import dev.colonnade.memory.OffHeapSizing;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
+import org.apache.spark.package$;
 import org.apache.spark.shuffle.BaseShuffleHandle;
 import org.apache.spark.shuffle.ShuffleHandle;
 import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
@@ -12,6 +15,8 @@ import org.apache.spark.shuffle.ShuffleReader;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Spark's own shuffle manager, with another writer and reader for a {@link ColumnarShuffle}. Files,
@@ -19,21 +24,40 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
  * ours too. Every other shuffle runs as it would without it.
  */
 public final class ColumnarShuffleManager extends SortShuffleManager {
+  private static final Logger LOG = LoggerFactory.getLogger(ColumnarShuffleManager.class);
+  private static final String SUPPORTED_SPARK = "4.1.";
+  private static final String PLUGIN = "dev.colonnade.ColonnadePlugin";
   private static final String EXTENSIONS_SETTING = "spark.sql.extensions";
   private static final String EXTENSIONS = "dev.colonnade.ColonnadeExtensions";
 
-  /** On the driver it also installs the planner rule, so that it works with no plugin. */
+  /** On a driver with no plugin, it also installs the planner rule and sizes the memory pool. */
   public ColumnarShuffleManager(SparkConf conf, boolean isDriver) {
     super(conf);
-    if (isDriver && conf.getBoolean("spark.colonnade.enabled", true)) {
-      addExtensions(conf);
+    if (isDriver
+        && conf.getBoolean("spark.colonnade.enabled", true)
+        && !conf.get("spark.plugins", "").contains(PLUGIN)) {
+      installAlone(conf);
     }
   }
 
-  private static void addExtensions(SparkConf conf) {
+  private static void installAlone(SparkConf conf) {
+    String version = package$.MODULE$.SPARK_VERSION();
+    Optional<String> obstacle =
+        version.startsWith(SUPPORTED_SPARK)
+            ? NativeLibrary.failure()
+            : Optional.of("it isn't built for Spark " + version);
+    if (obstacle.isPresent()) {
+      LOG.warn("Colonnade's shuffle is off, and Spark's own runs: {}", obstacle.get());
+      return;
+    }
     String others = conf.get(EXTENSIONS_SETTING, "");
     if (Arrays.stream(others.split(",")).map(String::strip).noneMatch(EXTENSIONS::equals)) {
       conf.set(EXTENSIONS_SETTING, others.isBlank() ? EXTENSIONS : others + "," + EXTENSIONS);
+    }
+    String master = conf.get("spark.master", "");
+    // It is too late to change the size of a container.
+    if (!master.equals("yarn") && !master.startsWith("k8s:")) {
+      LOG.info("Colonnade's shuffle is on. {}", OffHeapSizing.apply(conf));
     }
   }
 
