@@ -31,7 +31,7 @@ struct Section {
 
   Bytes Unpack(Codecs& codecs, uint8_t* out) const {
     if (codec == Codec::kNone) {
-      std::ranges::copy(stored, out);
+      std::copy_n(stored.data(), stored.size(), out);
     } else {
       codecs.Decompress(codec, stored, {out, plain_bytes});
     }
@@ -148,7 +148,7 @@ bool BlockReader::PeekHeader() {
 
 size_t MemorySource::Read(MutableBytes out) {
   const size_t count = std::min(out.size(), rest_.size());
-  std::copy_n(rest_.begin(), count, out.begin());
+  std::copy_n(rest_.data(), count, out.data());
   rest_ = rest_.subspan(count);
   return count;
 }

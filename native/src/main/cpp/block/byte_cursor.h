@@ -21,7 +21,7 @@ class ByteBuilder {
     return buffer_.data() + size_ - bytes;
   }
 
-  void Put(Bytes bytes) { std::ranges::copy(bytes, Extend(bytes.size())); }
+  void Put(Bytes bytes) { std::copy_n(bytes.data(), bytes.size(), Extend(bytes.size())); }
   void PutByte(uint8_t byte) { *Extend(1) = byte; }
 
   void PutVarint(uint64_t value) {
@@ -47,7 +47,7 @@ class ByteBuilder {
   [[gnu::noinline]] void Grow(size_t min_bytes) {
     constexpr size_t kMinBytes = 4 * kKiB - kBufferPadding;
     Buffer larger = pool_->Allocate(std::max({min_bytes, size_ + size_ / 2, kMinBytes}));
-    std::ranges::copy(bytes(), larger.data());
+    std::copy_n(buffer_.data(), size_, larger.data());
     buffer_ = std::move(larger);
   }
 

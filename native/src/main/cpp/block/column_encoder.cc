@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "block/grouped_loop.h"
 #include "block/integer_stream.h"
 
 namespace colonnade::block {
@@ -27,16 +28,17 @@ uint64_t HashOf(const StringView& string) {
 template <size_t kBytes>
 void Concatenate(const StringView* strings, int32_t count, uint8_t* out) {
   static_assert(kBytes <= kBufferPadding);
-  for (int32_t i = 0; i < count; ++i) {
+  const auto load = [=](int32_t i) {
     const uint8_t* ahead = strings[std::min(i + kPrefetchDistance, count - 1)].data();
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + kBytes - 1);
-    const uint8_t* bytes = strings[i].data();
-    const uint32_t size = strings[i].size();
-    std::memcpy(out, bytes, kBytes);
-    if (size > kBytes) std::memcpy(out + kBytes, bytes + kBytes, size - kBytes);
-    out += size;
-  }
+    return Bytes(strings[i].data(), strings[i].size());
+  };
+  LoadThenStore<4>(count, load, [&out](int32_t, Bytes string) {
+    std::memcpy(out, string.data(), kBytes);
+    if (string.size() > kBytes) std::memcpy(out, string.data(), string.size());
+    out += string.size();
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "block/grouped_loop.h"
 #include "simd/select.h"
 
 namespace colonnade::shuffle {
@@ -24,15 +25,17 @@ void ForEachNull(const uint64_t* validity, int32_t count, Visitor visit) {
 
 // With many partitions, the lines being written don't stay in the cache unless fetched ahead.
 template <typename T>
-void ScatterValues(const T* __restrict values, const int32_t* positions, int32_t count,
-                   T* __restrict out) {
-  constexpr int32_t kPrefetchDistance = 32;
-  int32_t row = 0;
-  for (; row + kPrefetchDistance < count; ++row) {
-    __builtin_prefetch(out + positions[row + kPrefetchDistance], 1);
-    out[positions[row]] = values[row];
-  }
-  for (; row < count; ++row) out[positions[row]] = values[row];
+void ScatterValues(const T* values, const int32_t* positions, int32_t count, T* out) {
+  // Reading positions this far past the last stays within the padding, and prefetching is harmless.
+  constexpr int32_t kPrefetchDistance = kBufferPadding / sizeof(int32_t);
+  const auto load = [=](int32_t row) {
+    const auto ahead = static_cast<uint32_t>(positions[row + kPrefetchDistance]);
+    __builtin_prefetch(reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(out) + ahead * sizeof(T)),
+                       1);
+    return positions[row];
+  };
+  block::LoadThenStore<8>(count, load,
+                          [=](int32_t row, int32_t position) { out[position] = values[row]; });
 }
 
 void Enlarge(Buffer& buffer, size_t used_bytes, Buffer larger) {
@@ -49,7 +52,8 @@ RowBuffer::RowBuffer(Schema schema, int32_t partition_count, MemoryPool& pool)
                                     2 * kMaxBatchRows, kMaxRows)),
       dictionaries_(schema_.size()),
       strings_(pool),
-      ends_(partition_count, 0, pool) {
+      ends_(partition_count, 0, pool),
+      total_row_counts_(partition_count, 0, pool) {
   for (const Type& type : schema_) {
     columns_.push_back({.physical = type.physical()});
     row_bytes_ += WidthInBytes(type.physical());
@@ -76,7 +80,7 @@ int64_t RowBuffer::BytesToAppend(const Batch& batch) const {
   for (const Vector& column : batch.columns) {
     for (const Buffer& heap : column.string_heaps()) string_bytes += heap.size();
   }
-  return array_bytes + std::min(string_bytes, kTargetBatchBytes);
+  return array_bytes + strings_.BytesToAllocate(std::min(string_bytes, kTargetBatchBytes));
 }
 
 Buffer& RowBuffer::SpareFor(const Vector& column) {
@@ -117,7 +121,9 @@ void RowBuffer::Append(const Batch& batch, const int32_t* partitions) {
     if (values.validity) AppendNulls(values, column);
   }
   std::copy_n(partitions, batch.row_count, places_.as<int32_t>() + row_count_);
-  for (int32_t row = 0; row < batch.row_count; ++row) ++ends_[partitions[row]];
+  block::LoadThenStore<8>(
+      batch.row_count, [=](int32_t row) { return partitions[row]; },
+      [counts = ends_.data()](int32_t, int32_t partition) { ++counts[partition]; });
   row_count_ += batch.row_count;
 }
 
@@ -130,10 +136,12 @@ void RowBuffer::AppendNulls(const Vector& values, Vector& column) {
 
 void RowBuffer::AppendStrings(const Vector& strings, CopiedDictionary& copied, StringView* out) {
   const Vector* dictionary = strings.dictionary.get();
-  // Copying a small dictionary once spares copying its strings for each row.
-  if (dictionary != nullptr && !dictionary->heaps.empty() && dictionary->size <= strings.size) {
-    if (copied.original.lock() != strings.dictionary) {
-      copied = {strings.dictionary, pool_.AllocateValues<StringView>(dictionary->size)};
+  if (copied.original.lock() != strings.dictionary) copied = {.original = strings.dictionary};
+  copied.rows_seen += strings.size;
+  // Copying a dictionary once spares copying its strings for each row.
+  if (dictionary != nullptr && !dictionary->heaps.empty() && dictionary->size <= copied.rows_seen) {
+    if (!copied.entries) {
+      copied.entries = pool_.AllocateValues<StringView>(dictionary->size);
       auto* entries = copied.entries.as<StringView>();
       std::copy_n(dictionary->data<StringView>(), dictionary->size, entries);
       CopyLongStrings(dictionary->heaps, {entries, static_cast<size_t>(dictionary->size)});
@@ -167,11 +175,17 @@ void RowBuffer::CopyLongStrings(const std::vector<Buffer>& heaps, std::span<Stri
     const auto start = reinterpret_cast<uint64_t>(heap.data());
     return start <= begin && end <= start + heap.size();
   };
-  // Strings that lie close together, as those of a Parquet page do, move in one copy.
   if (end - begin > bytes + bytes / 2 || std::ranges::none_of(heaps, holds_all)) {
-    for (StringView& view : views) view = strings_.Copy(view);
+    uint8_t* next = strings_.Allocate(bytes);
+    for (StringView& view : views) {
+      if (view.is_inline()) continue;
+      std::memcpy(next, view.data(), view.size());
+      view = StringView::FromWords(view.head(), reinterpret_cast<uint64_t>(next));
+      next += view.size();
+    }
     return;
   }
+  // Strings that lie close together, as those of a Parquet page do, move in one copy.
   uint8_t* copy = strings_.Allocate(end - begin);
   std::memcpy(copy, reinterpret_cast<const uint8_t*>(begin), end - begin);
   const uint64_t shift = reinterpret_cast<uint64_t>(copy) - begin;
@@ -182,12 +196,18 @@ void RowBuffer::CopyLongStrings(const std::vector<Buffer>& heaps, std::span<Stri
 void RowBuffer::SortByPartition() {
   for (Vector& column : columns_) {
     column.size = row_count_;
-    if (column.physical == Physical::kString) column.heaps = strings_.buffers();
+    if (column.physical == Physical::kString) column.heaps = strings_.chunks();
   }
+  for (size_t partition = 0; partition < ends_.size(); ++partition)
+    total_row_counts_[partition] += ends_[partition];
   if (partition_count() == 1 || row_count_ == 0) return;
   std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0);
   auto* places = places_.as<int32_t>();
-  for (int32_t row = 0; row < row_count_; ++row) places[row] = ends_[places[row]]++;
+  block::LoadThenStore<8>(
+      row_count_, [=](int32_t row) { return places[row]; },
+      [=, next = ends_.data()](int32_t row, int32_t partition) {
+        places[row] = next[partition]++;
+      });
   for (Vector& column : columns_) Scatter(column);
 }
 
@@ -199,7 +219,7 @@ void RowBuffer::Scatter(Vector& column) {
   });
   std::swap(column.values, spare);
   if (!column.validity) return;
-  std::ranges::fill(spare_validity_.bytes(), 0xFF);
+  std::memset(spare_validity_.data(), 0xFF, spare_validity_.size());
   auto* words = spare_validity_.as<uint64_t>();
   ForEachNull(column.validity_words(), row_count_,
               [&](int32_t row) { bits::Clear(words, positions[row]); });
@@ -217,7 +237,7 @@ void RowBuffer::Clear() {
     column.heaps.clear();
   }
   std::ranges::fill(dictionaries_, CopiedDictionary());
-  strings_ = StringHeap(pool_);
+  strings_.Clear();
   std::ranges::fill(ends_, 0);
   row_count_ = 0;
 }
@@ -225,6 +245,7 @@ void RowBuffer::Clear() {
 void RowBuffer::ReleaseMemory() {
   Clear();
   for (Vector& column : columns_) column.values = {};
+  strings_.ReleaseMemory();
   places_ = {};
   spares_ = {};
   spare_validity_ = {};

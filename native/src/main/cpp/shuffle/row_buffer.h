@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "block/block_encoder.h"
+#include "shuffle/byte_arena.h"
 #include "vector/batch.h"
-#include "vector/string_heap.h"
 
 namespace colonnade::shuffle {
 
@@ -28,6 +28,9 @@ class RowBuffer {
   // Keeps the order of each partition's rows. Nothing more may be appended until Clear.
   void SortByPartition();
 
+  // Each partition's rows since the buffer was made, as of the last sort.
+  std::span<const int64_t> total_row_counts() const { return total_row_counts_; }
+
   // After sorting.
   block::RowRange RowsOf(int32_t partition) const;
 
@@ -37,12 +40,14 @@ class RowBuffer {
 
   int32_t partition_count() const { return ends_.size(); }
   int32_t row_count() const { return row_count_; }
-  int64_t flat_bytes() const { return row_count_ * row_bytes_ + strings_.allocated_bytes(); }
+  int64_t flat_bytes() const { return row_count_ * row_bytes_ + strings_.used_bytes(); }
 
  private:
   // A dictionary of the input, and its entries as they lie in `strings_`.
   struct CopiedDictionary {
     std::weak_ptr<const Vector> original;
+    int64_t rows_seen = 0;
+    // Absent until there have been as many rows as entries.
     Buffer entries;
   };
 
@@ -62,11 +67,12 @@ class RowBuffer {
   int32_t row_count_ = 0;
   std::vector<Vector> columns_;
   std::vector<CopiedDictionary> dictionaries_;
-  StringHeap strings_;
+  ByteArena strings_;
   // Each row's partition, which sorting turns into its position.
   Buffer places_;
   // Each partition's number of rows, which sorting turns into its end.
   PoolVector<int32_t> ends_;
+  PoolVector<int64_t> total_row_counts_;
   // What a column is scattered into and then swapped with: one for each width of value.
   std::array<Buffer, 5> spares_;
   Buffer spare_validity_;

@@ -10,7 +10,7 @@ constexpr size_t kFileWriteBytes = 64 * kKiB;
 
 void PutLabelled(int32_t partition, Bytes block, uint8_t* out) {
   StoreUnaligned(out, BlockLabel{partition, static_cast<uint32_t>(block.size())});
-  std::ranges::copy(block, out + sizeof(BlockLabel));
+  std::copy_n(block.data(), block.size(), out + sizeof(BlockLabel));
 }
 
 }  // namespace
@@ -53,25 +53,23 @@ void BufferedRun::MoveBlock(BlockSink& sink, block::ByteBuilder&) {
 
 void MemoryRun::Write(int32_t partition, Bytes block) {
   const size_t bytes = sizeof(BlockLabel) + block.size();
-  if (chunks_.empty() || chunks_.back().written + bytes > chunks_.back().buffer.size())
-    chunks_.push_back({pool_.Allocate(std::max(bytes, chunk_bytes_ - kBufferPadding))});
-  Chunk& chunk = chunks_.back();
-  PutLabelled(partition, block, chunk.buffer.data() + chunk.written);
-  chunk.written += bytes;
+  uint8_t* out = arena_.Allocate(bytes);
+  PutLabelled(partition, block, out);
+  if (stretches_.empty() || std::to_address(stretches_.back().end()) != out)
+    stretches_.emplace_back(out, size_t{0});
+  stretches_.back() = {stretches_.back().data(), stretches_.back().size() + bytes};
 }
 
 int32_t MemoryRun::NextPartition() {
-  if (chunks_.empty()) return kEnd;
-  return LoadUnaligned<BlockLabel>(chunks_.front().buffer.data() + chunks_.front().read).partition;
+  return stretches_.empty() ? kEnd : LoadUnaligned<BlockLabel>(stretches_.front().data()).partition;
 }
 
 void MemoryRun::MoveBlock(BlockSink& sink, block::ByteBuilder&) {
-  Chunk& chunk = chunks_.front();
-  const uint8_t* next = chunk.buffer.data() + chunk.read;
-  const auto label = LoadUnaligned<BlockLabel>(next);
-  sink.Write(label.partition, {next + sizeof(label), label.bytes});
-  chunk.read += sizeof(label) + label.bytes;
-  if (chunk.read == chunk.written) chunks_.pop_front();
+  Bytes& stretch = stretches_.front();
+  const auto label = LoadUnaligned<BlockLabel>(stretch.data());
+  sink.Write(label.partition, stretch.subspan(sizeof(label), label.bytes));
+  stretch = stretch.subspan(sizeof(label) + label.bytes);
+  if (stretch.empty()) stretches_.pop_front();
 }
 
 void FileRun::Write(int32_t partition, Bytes block) {

@@ -60,25 +60,19 @@ struct BlockLabel {
   uint32_t bytes;
 };
 
-// Blocks in memory, which is freed as they are read.
+// Blocks in an arena, which outlives the run.
 class MemoryRun final : public Run, public BlockSink {
  public:
-  MemoryRun(int64_t chunk_bytes, MemoryPool& pool) : chunk_bytes_(chunk_bytes), pool_(pool) {}
+  explicit MemoryRun(ByteArena& arena) : arena_(arena) {}
 
   void Write(int32_t partition, Bytes block) override;
   int32_t NextPartition() override;
   void MoveBlock(BlockSink& sink, block::ByteBuilder& scratch) override;
 
  private:
-  struct Chunk {
-    Buffer buffer;
-    size_t written = 0;
-    size_t read = 0;
-  };
-
-  size_t chunk_bytes_;
-  MemoryPool& pool_;
-  std::deque<Chunk> chunks_;
+  ByteArena& arena_;
+  // What is unread in each of the arena's chunks.
+  std::deque<Bytes> stretches_;
 };
 
 // Blocks in a spill file. It holds no memory once it is finished.

@@ -22,9 +22,9 @@ ShuffleWriter::ShuffleWriter(WriterOptions options, TaskServices& task, MemoryPo
     : options_(std::move(options)),
       task_(task),
       pool_(pool),
-      row_counts_(options_.partition_count, 0, pool),
       buffer_(options_.schema, options_.partition_count, pool),
       encoder_(options_.codec, task.codecs(), pool),
+      blocks_(pool),
       spillable_(pool, [this] { Spill(); }) {}
 
 void ShuffleWriter::Add(const Batch& batch, Partitioner& partitioner) {
@@ -50,8 +50,7 @@ WriterTotals ShuffleWriter::Finish(BlockSink& sink) {
   runs_.push_back(std::make_unique<BufferedRun>(buffer_, encoder_));
   Merge(runs_, sink, task_, pool_);
   runs_.clear();
-  buffer_.ReleaseMemory();
-  encoder_.ReleaseMemory();
+  ReleaseMemory();
   const double ratio =
       sampled_bytes_ == 0 ? 1 : static_cast<double>(compressed_sample_bytes_) / sampled_bytes_;
   totals_.compressed_row_bytes = static_cast<int64_t>(totals_.row_bytes * ratio);
@@ -59,7 +58,6 @@ WriterTotals ShuffleWriter::Finish(BlockSink& sink) {
 }
 
 void ShuffleWriter::Count(const Batch& rows, const int32_t* partitions) {
-  for (int32_t row = 0; row < rows.row_count; ++row) ++row_counts_[partitions[row]];
   if (totals_.row_bytes >= next_sample_at_bytes_) SampleRowCompression(rows);
   totals_.row_bytes += UnsafeRowBytes(options_.schema, rows);
   if (!options_.checksums_rows) return;
@@ -84,16 +82,15 @@ void ShuffleWriter::SampleRowCompression(const Batch& rows) {
 }
 
 void ShuffleWriter::MakeRoomFor(const Batch& rows) {
-  if (buffer_.IsFullFor(rows)) pool_.TryReserve(buffer_.flat_bytes()) ? EncodeBuffer() : Spill();
+  if (buffer_.IsFullFor(rows))
+    pool_.TryReserve(blocks_.BytesToAllocate(buffer_.flat_bytes())) ? EncodeBuffer() : Spill();
   const int64_t bytes = buffer_.BytesToAppend(rows);
   if (bytes > 0 && !pool_.TryReserve(bytes)) Spill();
 }
 
 void ShuffleWriter::EncodeBuffer() {
   incomplete_ = true;
-  const int64_t chunk_bytes =
-      std::bit_floor<uint64_t>(std::clamp(buffer_.flat_bytes() / 8, 4 * kKiB, 2 * kMiB));
-  auto encoded = std::make_unique<MemoryRun>(chunk_bytes, pool_);
+  auto encoded = std::make_unique<MemoryRun>(blocks_);
   const RunPtr buffered = std::make_unique<BufferedRun>(buffer_, encoder_);
   Merge({&buffered, 1}, *encoded, task_, pool_);
   runs_.push_back(std::move(encoded));
@@ -109,10 +106,15 @@ void ShuffleWriter::Spill() {
     runs_.push_back(std::make_unique<BufferedRun>(buffer_, encoder_));
     task_.RecordSpill(memory_bytes, MergeToFile(file_count_));
   }
-  buffer_.ReleaseMemory();
-  encoder_.ReleaseMemory();
+  ReleaseMemory();
   if (file_count_ - merged_file_count_ == kMaxUnmergedFiles) MergeToFile(merged_file_count_++);
   incomplete_ = false;
+}
+
+void ShuffleWriter::ReleaseMemory() {
+  buffer_.ReleaseMemory();
+  encoder_.ReleaseMemory();
+  blocks_.ReleaseMemory();
 }
 
 int64_t ShuffleWriter::MergeToFile(size_t first) {

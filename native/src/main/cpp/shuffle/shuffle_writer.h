@@ -37,7 +37,7 @@ class ShuffleWriter {
   WriterTotals Finish(BlockSink& sink);
 
   // One for each partition.
-  std::span<const int64_t> row_counts() const { return row_counts_; }
+  std::span<const int64_t> row_counts() const { return buffer_.total_row_counts(); }
 
  private:
   void Count(const Batch& rows, const int32_t* partitions);
@@ -45,6 +45,7 @@ class ShuffleWriter {
   void MakeRoomFor(const Batch& rows);
   void EncodeBuffer();
   void Spill();
+  void ReleaseMemory();
 
   // Replaces the runs from `first` on with one in a file, and returns its size.
   int64_t MergeToFile(size_t first);
@@ -52,13 +53,13 @@ class ShuffleWriter {
   WriterOptions options_;
   TaskServices& task_;
   MemoryPool& pool_;
-  PoolVector<int64_t> row_counts_;
   WriterTotals totals_;
   int64_t sampled_bytes_ = 0;
   int64_t compressed_sample_bytes_ = 0;
   int64_t next_sample_at_bytes_ = 0;
   RowBuffer buffer_;
   block::BlockEncoder encoder_;
+  ByteArena blocks_;
   // Oldest first: merged files, files, and then runs in memory.
   std::vector<RunPtr> runs_;
   size_t merged_file_count_ = 0;

@@ -100,6 +100,14 @@ TEST_F(BlockTest, SmallBlocksFillWholeBatchesAndStayDictionaries) {
   EXPECT_EQ(testing::Drain(reader).size(), 600 * 8 - kMaxBatchRows);
 }
 
+TEST_F(BlockTest, TheSpecificationsExampleHolds) {
+  BlockEncoder encoder(Codec::kLz4, task_.codecs(), task_.pool());
+  const Bytes body =
+      encoder.EncodeColumn(testing::VectorOf<int32_t>({1000, {}, 1003}, task_.pool()));
+  EXPECT_EQ(std::vector(body.begin(), body.end()),
+            (std::vector<uint8_t>{6, 0, 0x81, 5, 2, 0xD0, 0x0F, 0x30, 0, 0}));
+}
+
 TEST_F(BlockTest, RowsWithNoColumnsAreCounted) {
   EXPECT_EQ(Decode({}, Encode({.row_count = 77})).size(), 77);
 }
