@@ -23,11 +23,9 @@ void SpillRun::Write(const Batch& batch) {
     first += rows.count;
   }
   encoder_.ReleaseMemory();
-  const int64_t memory_bytes = FlatBytes(batch);
   row_count_ += batch.row_count;
-  flat_bytes_ += memory_bytes;
   context_.metrics.spilled_bytes += disk_bytes;
-  context_.task.RecordSpill(memory_bytes, disk_bytes);
+  context_.task.RecordSpill(FlatBytes(batch), disk_bytes);
 }
 
 void SpillRun::Finish() {

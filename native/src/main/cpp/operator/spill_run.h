@@ -28,8 +28,6 @@ class SpillRun {
   std::unique_ptr<BatchSource> Read(int64_t batch_bytes = kTargetBatchBytes);
 
   int64_t row_count() const { return row_count_; }
-  // The sum of FlatBytes over the batches written.
-  int64_t flat_bytes() const { return flat_bytes_; }
   const Schema& schema() const { return schema_; }
 
  private:
@@ -39,7 +37,6 @@ class SpillRun {
   std::unique_ptr<SpillFile> file_;
   bool finished_ = false;
   int64_t row_count_ = 0;
-  int64_t flat_bytes_ = 0;
 };
 
 }  // namespace colonnade

@@ -13,6 +13,8 @@ public final class ShuffleWriters {
   }
 
   /**
+   * What a finished writer has counted.
+   *
    * @param rowBytes the size of the rows as UnsafeRows
    * @param compressedRowBytes a guess at the size of Spark's own shuffle files
    * @param rowChecksum of which rows went where, in whatever order, or 0 if it wasn't asked for
