@@ -1,17 +1,14 @@
 package dev.colonnade.scan;
 
-import dev.colonnade.batch.BatchSchema;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** What the planner needs in order to run one of Spark's file scans in the engine. */
 public final class ParquetScans {
@@ -37,13 +34,6 @@ public final class ParquetScans {
     // Spark's row-based reader converts mismatched types by other rules.
     if (!scan.conf().parquetVectorizedReaderEnabled()) {
       return Optional.of("spark.sql.parquet.enableVectorizedReader is off");
-    }
-    for (Attribute column : CollectionConverters.asJava(scan.output())) {
-      if (BatchSchema.columnType(column.dataType()).isEmpty()) {
-        return Optional.of(
-            "the engine can't hold column %s of type %s"
-                .formatted(column.name(), column.dataType().simpleString()));
-      }
     }
     return Optional.empty();
   }
