@@ -5,6 +5,7 @@
 #include "expr/functions.h"
 #include "expr/string_test_cache.h"
 #include "simd/compare.h"
+#include "vector/string_heap.h"
 
 namespace colonnade {
 namespace {
@@ -77,19 +78,22 @@ class NullSafeEqual final : public Predicate {
 
 class In final : public Predicate {
  public:
-  explicit In(std::vector<ExprPtr> arguments) : arguments_(std::move(arguments)) {
-    for (const ExprPtr& argument : std::span(arguments_).subspan(1)) {
-      const Vector* option = LiteralValue(argument);
-      if (option == nullptr) {
+  In(ExprPtr value, size_t option_count, const std::function<Vector(size_t)>& option_at,
+     MemoryPool& pool)
+      : value_(std::move(value)), heap_(pool), strings_(pool), integers_(pool) {
+    for (size_t index = 0; index < option_count; ++index) {
+      const Vector option = option_at(index);
+      if (option.IsNull(0)) {
         has_null_option_ = true;
         continue;
       }
-      options_.push_back(option);
-      VisitPhysical(option->physical, [&]<typename T>(T) {
+      VisitPhysical(option.physical, [&]<typename T>(T) {
         if constexpr (std::is_same_v<T, StringView>) {
-          strings_.push_back(*option->data<T>());
-        } else if constexpr (!std::is_floating_point_v<T>) {
-          integers_.push_back(*option->data<T>());
+          strings_.push_back(heap_.Copy(*option.data<T>()));
+        } else if (std::is_floating_point_v<T> || option_count <= kMaxScannedOptions) {
+          scanned_.push_back(Vector::Constant(option, kMaxBatchRows, pool));
+        } else {
+          integers_.push_back(*option.data<T>());
         }
       });
     }
@@ -98,7 +102,7 @@ class In final : public Predicate {
   }
 
   Verdict Test(Evaluator& evaluator, const Selection& rows) override {
-    const Vector values = arguments_[0]->Evaluate(evaluator, rows);
+    const Vector values = value_->Evaluate(evaluator, rows);
     Verdict verdict{rows, rows};
     verdict.is_true.Intersect(values.validity_words());
     if (!has_null_option_) verdict.is_null.Subtract(verdict.is_true.words());
@@ -116,7 +120,7 @@ class In final : public Predicate {
                    : std::binary_search(strings_.begin(), strings_.end(), value);
       });
     }
-    if (integers_.size() > kMaxScannedOptions) {
+    if (!integers_.empty()) {
       return VisitPhysical(values.physical, [&]<typename T>(T) {
         if constexpr (!std::is_same_v<T, StringView> && !std::is_floating_point_v<T>) {
           const simd::Operand<T> numbers = values.operand<T>();
@@ -127,18 +131,20 @@ class In final : public Predicate {
       });
     }
     Selection listed = Selection::None(rows.size());
-    for (const Vector* option : options_) {
+    for (const Vector& option : scanned_) {
       Selection equal = rows;
-      KeepRelated({}, arguments_[0]->type(), values, *option, equal, pool);
+      KeepRelated({}, value_->type(), values, option, equal, pool);
       listed.Unite(equal);
     }
     rows = listed;
   }
 
-  std::vector<ExprPtr> arguments_;
-  std::vector<const Vector*> options_;
-  std::vector<StringView> strings_;
-  std::vector<Int128> integers_;
+  ExprPtr value_;
+  StringHeap heap_;
+  // Both sorted.
+  PoolVector<StringView> strings_;
+  PoolVector<Int128> integers_;
+  std::vector<Vector> scanned_;
   bool has_null_option_ = false;
   StringTestCache string_tests_;
 };
@@ -166,6 +172,9 @@ ExprPtr MakeNullSafeEqual(Signature signature) {
   return std::make_shared<NullSafeEqual>(std::move(signature.arguments));
 }
 
-ExprPtr MakeIn(Signature signature) { return std::make_shared<In>(std::move(signature.arguments)); }
+ExprPtr MakeIn(ExprPtr value, size_t option_count, const std::function<Vector(size_t)>& option,
+               MemoryPool& pool) {
+  return std::make_shared<In>(std::move(value), option_count, option, pool);
+}
 
 }  // namespace colonnade

@@ -16,8 +16,9 @@ ExprPtr MakeCoalesce(Signature signature);
 
 ExprPtr MakeComparison(Signature signature);
 ExprPtr MakeNullSafeEqual(Signature signature);
-// The first argument against the rest, which are literals.
-ExprPtr MakeIn(Signature signature);
+// `option(i)` gives one flat row, of the value's type.
+ExprPtr MakeIn(ExprPtr value, size_t option_count, const std::function<Vector(size_t)>& option,
+               MemoryPool& pool);
 
 ExprPtr MakeArithmetic(Signature signature);
 ExprPtr MakeDivision(Signature signature);

@@ -77,10 +77,4 @@ class PoolAllocator {
 template <typename T>
 using PoolVector = std::vector<T, PoolAllocator<T>>;
 
-// Empties `values` and, unlike clear(), frees their memory.
-template <typename T>
-void Free(PoolVector<T>& values) {
-  PoolVector<T>(values.get_allocator()).swap(values);
-}
-
 }  // namespace colonnade

@@ -95,7 +95,7 @@ bool RootPool::SpillLargest(int64_t min_bytes, std::vector<const Spillable*>& tr
   }
   if (!victim) return false;
   tried.push_back(victim.mutex());
-  victim.mutex()->spill_();
+  victim.mutex()->Spill();
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <functional>
 
 #include "memory/memory_pool.h"
@@ -22,22 +23,27 @@ class Spillable {
   Spillable& operator=(const Spillable&) = delete;
   ~Spillable();
 
-  // For std::lock_guard. Not a std::mutex, which its holder may not try again.
-  void lock() {
-    while (!try_lock()) busy_.wait(true);
-  }
-  bool try_lock() { return !busy_.exchange(true, std::memory_order_acquire); }
-  void unlock() {
-    busy_.store(false, std::memory_order_release);
-    busy_.notify_all();
-  }
+  // For std::lock_guard. Throws what a spill threw: its caller may have swallowed that, and the
+  // operator has lost rows. Not a std::mutex, which its holder may not try again.
+  void lock();
+  bool try_lock();
+  void unlock();
 
  private:
   friend class RootPool;
 
+  void Wait();
+
+  // Needs the lock.
+  void Spill();
+
   MemoryPool& pool_;
   std::function<void()> spill_;
   std::atomic<bool> busy_ = false;
+  int exceptions_at_lock_ = 0;
+  // Whether an exception has left the state half changed, so that it is never spilled again.
+  bool broken_ = false;
+  std::exception_ptr spill_failure_;
 };
 
 }  // namespace colonnade

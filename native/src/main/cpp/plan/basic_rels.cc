@@ -58,8 +58,7 @@ Relation BuildFilterProject(RelReader& reader, const Message& body, OperatorCont
   }
   auto op = std::make_unique<FilterProject>(context, std::move(input.op), std::move(conditions),
                                             std::move(outputs));
-  // Spark's generated code computes a projection only for the rows that a join above it keeps.
-  if (kIsFilter ? expressions.may_fail() : !expressions.is_deterministic()) op->RefuseKeyFilters();
+  if (expressions.may_fail()) op->RefuseKeyFilters();
   return {std::move(op), std::move(schema)};
 }
 

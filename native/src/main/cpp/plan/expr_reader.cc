@@ -71,6 +71,35 @@ Vector OneValue(T value, MemoryPool& pool) {
   return vector;
 }
 
+// A Literal, as one flat row.
+std::pair<Type, Vector> ReadValue(const Message& literal, MemoryPool& pool) {
+  const int field = literal.FirstField();
+  Type type;
+  Vector value;
+  if (field == kNull) {
+    type = ReadType(literal.Child(kNull));
+    value = Vector::AllNull(type.physical(), 1, pool);
+  } else if (field == kDecimal) {
+    const Message decimal = literal.Child(kDecimal);
+    type = DecimalType(decimal.Int(/*precision*/ 2), decimal.Int(/*scale*/ 3));
+    const std::string_view bytes = decimal.String(/*value*/ 1);
+    COLONNADE_CHECK(bytes.size() == sizeof(Int128), "a decimal literal has 16 bytes");
+    const auto unscaled = LoadUnaligned<Int128>(bytes.data());
+    const auto narrow = static_cast<int64_t>(unscaled);
+    value = narrow == unscaled ? OneValue(narrow, pool) : OneValue(unscaled, pool);
+  } else if (field == kBinary) {
+    type = PlainType(field);
+    value = OneValue(StringView(literal.String(field).data(), literal.String(field).size()), pool);
+    CopyStringsToOwnHeap(value, pool);
+  } else {
+    type = PlainType(field);
+    // Every narrower number is the low bytes of this one.
+    value = OneValue(literal.Int(field), pool);
+    value.physical = type.physical();
+  }
+  return {type, value};
+}
+
 }  // namespace
 
 Type ReadType(const Message& type) {
@@ -152,30 +181,7 @@ ExprPtr ExprReader::ReadNode(const Message& expression) {
 }
 
 ExprPtr ExprReader::ReadLiteral(const Message& literal) {
-  const int field = literal.FirstField();
-  Type type;
-  Vector value;
-  if (field == kNull) {
-    type = ReadType(literal.Child(kNull));
-    value = Vector::AllNull(type.physical(), 1, pool_);
-  } else if (field == kDecimal) {
-    const Message decimal = literal.Child(kDecimal);
-    type = DecimalType(decimal.Int(/*precision*/ 2), decimal.Int(/*scale*/ 3));
-    const std::string_view bytes = decimal.String(/*value*/ 1);
-    COLONNADE_CHECK(bytes.size() == sizeof(Int128), "a decimal literal has 16 bytes");
-    const auto unscaled = LoadUnaligned<Int128>(bytes.data());
-    const auto narrow = static_cast<int64_t>(unscaled);
-    value = narrow == unscaled ? OneValue(narrow, pool_) : OneValue(unscaled, pool_);
-  } else if (field == kBinary) {
-    type = PlainType(field);
-    value = OneValue(StringView(literal.String(field).data(), literal.String(field).size()), pool_);
-    CopyStringsToOwnHeap(value, pool_);
-  } else {
-    type = PlainType(field);
-    // Every narrower number is the low bytes of this one.
-    value = OneValue(literal.Int(field), pool_);
-    value.physical = type.physical();
-  }
+  const auto [type, value] = ReadValue(literal, pool_);
   return std::make_shared<Literal>(type, value, pool_);
 }
 
@@ -193,7 +199,7 @@ ExprPtr ExprReader::ReadCall(const Message& call) {
 
   COLONNADE_CHECK(signature.twin, "a JVM call names its expression");
   may_fail_ = true;
-  is_deterministic_ &= ReadOption(options, "deterministic") != "FALSE";
+
   return MakeJvmCall(signature.type, *signature.twin, std::move(signature.arguments));
 }
 
@@ -208,10 +214,11 @@ ExprPtr ExprReader::ReadCase(const Message& if_then) {
 }
 
 ExprPtr ExprReader::ReadIn(const Message& or_list) {
-  Signature signature{.arguments = {Read(or_list.Child(/*value*/ 1))}};
-  for (const Message& option : or_list.Children(/*options*/ 2))
-    signature.arguments.push_back(ReadLiteral(option.Child(kLiteral)));
-  return MakeIn(std::move(signature));
+  const std::vector<Message> options = or_list.Children(/*options*/ 2);
+  const auto option = [&](size_t index) {
+    return ReadValue(options[index].Child(kLiteral), pool_).second;
+  };
+  return MakeIn(Read(or_list.Child(/*value*/ 1)), options.size(), option, pool_);
 }
 
 }  // namespace colonnade::plan

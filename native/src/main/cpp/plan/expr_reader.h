@@ -48,7 +48,7 @@ class ExprReader {
 
   // Of all that has been read.
   const std::set<int>& columns_read() const { return columns_read_; }
-  bool is_deterministic() const { return is_deterministic_; }
+  // Also true if any of it runs on the JVM, where it may have state or side effects.
   bool may_fail() const { return may_fail_; }
 
  private:
@@ -65,7 +65,7 @@ class ExprReader {
   std::set<int> columns_read_;
 
   int depth_ = 0;
-  bool is_deterministic_ = true;
+
   bool may_fail_ = false;
 };
 

@@ -36,7 +36,7 @@ class RelReader {
   // From a Rel. The operator is metered, and checks for cancellation at each pull.
   Relation Read(const Message& rel);
 
-  // The conjuncts of a ReadRel's `filter`, none of which calls the JVM.
+  // The conjuncts of a ReadRel's `filter`, none of which can fail.
   std::vector<std::unique_ptr<RowFilter>> ReadRowFilters(const Message& read_rel,
                                                          const Schema& schema,
                                                          MemoryPool& pool) const;

@@ -70,6 +70,32 @@ TEST(RootPool, AReservationNeverBorrowsNorSpillsSmallerOperators) {
   EXPECT_LE(task.listener.peak_granted_bytes, 20 * kMiB);
 }
 
+TEST(RootPool, AFailedSpillIsNotRepeatedAndFailsItsOperator) {
+  FakeTask task;
+  const Buffer held = task.pool().Allocate(kMiB);
+  int attempts = 0;
+  Spillable spillable(task.pool(), [&] {
+    ++attempts;
+    throw DiskFull("disk full");
+  });
+  EXPECT_THROW(task.memory().Reclaim(INT64_MAX), DiskFull);
+  task.memory().Reclaim(INT64_MAX);
+  EXPECT_EQ(attempts, 1);
+  EXPECT_THROW(spillable.lock(), DiskFull);
+}
+
+TEST(RootPool, AnOperatorThatFailedInMidMutationIsNotSpilled) {
+  FakeTask task;
+  Holder holder(task, kMiB);
+  const auto mutate = [&] {
+    const std::lock_guard busy(holder.spillable);
+    throw Cancelled("cancelled");
+  };
+  EXPECT_THROW(mutate(), Cancelled);
+  task.memory().Reclaim(INT64_MAX);
+  EXPECT_TRUE(holder.held);
+}
+
 TEST(RootPool, ReclaimReportsWhatWentBack) {
   FakeTask task;
   const Holder holder(task, 12 * kMiB);

@@ -1,8 +1,10 @@
 package dev.colonnade;
 
 import dev.colonnade.engine.NativeLibrary;
+import dev.colonnade.memory.NativeTask;
 import java.util.Map;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskFailedReason;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
@@ -29,15 +31,41 @@ public final class ColonnadePlugin implements SparkPlugin {
 
   @Override
   public ExecutorPlugin executorPlugin() {
-    return new ExecutorPlugin() {
-      @Override
-      public void init(PluginContext context, Map<String, String> fromDriver) {
-        if (Boolean.parseBoolean(fromDriver.get(INSTALLED))) {
-          // Throwing here would stop the executor, which can still run Spark's own tasks.
-          NativeLibrary.failure()
-              .ifPresent(cause -> LOG.warn("Native tasks will fail on this executor: {}", cause));
-        }
+    return new OnExecutor();
+  }
+
+  private static final class OnExecutor implements ExecutorPlugin {
+    private volatile boolean installed;
+
+    @Override
+    public void init(PluginContext context, Map<String, String> fromDriver) {
+      installed = Boolean.parseBoolean(fromDriver.get(INSTALLED));
+      if (installed) {
+        // Throwing here would stop the executor, which can still run Spark's own tasks.
+        NativeLibrary.failure()
+            .ifPresent(cause -> LOG.warn("Native tasks will fail on this executor: {}", cause));
       }
-    };
+    }
+
+    @Override
+    public void onTaskStart() {
+      countTasks(1);
+    }
+
+    @Override
+    public void onTaskSucceeded() {
+      countTasks(-1);
+    }
+
+    @Override
+    public void onTaskFailed(TaskFailedReason reason) {
+      countTasks(-1);
+    }
+
+    private void countTasks(int change) {
+      if (installed) {
+        NativeTask.countRunningTasks(change);
+      }
+    }
   }
 }

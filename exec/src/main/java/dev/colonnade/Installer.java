@@ -1,6 +1,7 @@
 package dev.colonnade;
 
 import dev.colonnade.engine.NativeLibrary;
+import dev.colonnade.memory.OffHeapSizing;
 import dev.colonnade.planner.FallbackExplainer;
 import java.util.Arrays;
 import java.util.Optional;
@@ -45,7 +46,7 @@ final class Installer {
     LOG.info(
         "Colonnade is on, with {} kernels. {}",
         NativeLibrary.instructionSet(),
-        dev.colonnade.memory.OffHeapSizing.apply(conf));
+        OffHeapSizing.apply(conf));
     return true;
   }
 

@@ -1,5 +1,6 @@
 package dev.colonnade;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Set;
@@ -11,7 +12,7 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** The settings of one session, as they were when a query was planned. Not public API. */
 public record Settings(boolean enabled, boolean failOnFallback, Set<String> disabled)
-    implements java.io.Serializable {
+    implements Serializable {
   public static final String ENABLED = "spark.colonnade.enabled";
   public static final String ON_FALLBACK = "spark.colonnade.onFallback";
   public static final String DISABLE = "spark.colonnade.disable";

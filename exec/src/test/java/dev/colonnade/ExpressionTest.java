@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -202,6 +203,34 @@ class ExpressionTest {
             "SELECT round(a), round(a, 1), round(a, 2), round(a, 12), round(a, -1) FROM "
                 + pairs(type, type)
                 + " WHERE a BETWEEN -1e20 AND 1e20")
+        .assertNativeOperators();
+  }
+
+  @Test
+  void aZeroDivisorOfTryDivideSkipsTheDividend() {
+    SQL.assertNative(
+        "SELECT try_divide(9223372036854775807 + (1 - id), id), try_mod(9223372036854775806 + (2 - id), id) FROM range(3)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM (SELECT id, rand(1) r, 10 / id x FROM range(3)) WHERE id > 0",
+        "SELECT x, b.id FROM (SELECT id, 10 / id x FROM range(900)) a JOIN (SELECT /*+ BROADCAST */ id FROM range(1, 5)) b USING (id)",
+        "SELECT /*+ BROADCAST(b, c) */ x FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id) LEFT SEMI JOIN range(1, 4) c USING (id)"
+      })
+  void aColumnCannotFailOnRowsThatAreDroppedBeforeItIsUsed(String query) {
+    SQL.assertSameRows(query).assertNativeOperators();
+  }
+
+  @Test
+  void longListsOfOptions() {
+    Object[] options = IntStream.range(0, 20_000).mapToObj(n -> "option number " + 3 * n).toArray();
+    SQL.assertSameRows(
+            spark ->
+                spark
+                    .sql("SELECT concat('option number ', id) s FROM range(999)")
+                    .where(functions.col("s").isin(options)))
         .assertNativeOperators();
   }
 

@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -146,6 +151,52 @@ class PlannerTest {
             "SELECT *, (SELECT max(id) FROM t) FROM (%s UNION ALL %<s) WHERE k < (SELECT max(id) FROM t)"
                 .formatted("SELECT k, sum(d) FROM t GROUP BY k"));
     outcome.assertHas("ReusedExchange", "ReusedSubquery");
+  }
+
+  @Test
+  void inputFileNameSeesEachRowsOwnFile() {
+    SQL.set("spark.sql.files.minPartitionNum", 1);
+    SQL.execute("CREATE TABLE csv USING csv AS SELECT id FROM range(0, 30, 1, 3)");
+    SQL.assertSameRows(
+            "SELECT input_file_name(), input_file_block_length(), max(id) FROM t WHERE id > 7 GROUP BY 1, 2")
+        .assertNativeOperators();
+    SQL.assertSameRows("SELECT input_file_name(), max(id) FROM csv GROUP BY 1")
+        .assertHas("ColonnadeHashAggregate");
+    SQL.assertSameRows(
+            "SELECT input_file_name(), count(*) FROM t JOIN range(9) r ON k = r.id GROUP BY 1")
+        .assertHas("ColonnadeHashAggregate");
+  }
+
+  @Test
+  void aProjectionBetweenRowsStaysSparks() {
+    String query = "SELECT v + 1 FROM (SELECT stack(2, id, -id) v FROM range(9)) WHERE v > 0";
+    assertThat(SQL.assertSameRows(query).assertHas("ColonnadeRange").sparkOperators())
+        .containsExactly("ProjectExec", "FilterExec", "GenerateExec");
+    assertThat(explain("EXPLAIN " + query))
+        .contains("Filter runs in Spark: converting from rows and back");
+  }
+
+  @Test
+  void aStreamingQueryStaysSparks() throws Exception {
+    Dataset<Row> counts = SQL.spark().readStream().table("t").groupBy("k").count();
+    StreamingQuery stream =
+        counts
+            .writeStream()
+            .format("memory")
+            .queryName("counts")
+            .outputMode("complete")
+            .trigger(Trigger.AvailableNow())
+            .start();
+    stream.awaitTermination();
+    assertThat(
+            ((StreamingQueryWrapper) stream)
+                .streamingQuery()
+                .lastExecution()
+                .executedPlan()
+                .toString())
+        .doesNotContain("Colonnade");
+    SQL.run(spark -> spark.table("counts"))
+        .assertSameAs(SQL.assertNative("SELECT k, count(*) FROM t GROUP BY k"));
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.colonnade.substrait.PipelineNode;
 import dev.colonnade.substrait.RelTranslator;
 import dev.colonnade.substrait.Relation;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -124,7 +125,7 @@ public final class ColonnadeOperator extends SparkPlan implements PipelineNode {
 
   @Override
   public Seq<SortOrder> outputOrdering() {
-    return demand.ordered() ? original.outputOrdering() : Scala.seq(java.util.List.of());
+    return demand.ordered() ? original.outputOrdering() : Scala.seq(List.of());
   }
 
   @Override

@@ -1,7 +1,11 @@
 package dev.colonnade.planner;
 
+import dev.colonnade.ColonnadePlugin;
+import dev.colonnade.Scala;
 import dev.colonnade.Settings;
+import dev.colonnade.engine.NativeLibrary;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -28,24 +32,23 @@ public final class ColonnadeRule extends ColumnarRule {
   /** Tags the fallbacks in the result, and reports none of them. */
   SparkPlan convert(SparkPlan plan) {
     Settings settings = settings();
-    if (!settings.enabled()) {
+    if (!settings.enabled() || NativeLibrary.failure().isPresent()) {
       return plan;
     }
     if (plan.exists(node -> node.logicalLink().exists(LogicalPlan::isStreaming))) {
-      plan.collectLeaves()
-          .foreach(
-              leaf -> {
-                Fallbacks.record(leaf, "so does all of a streaming query");
-                return leaf;
-              });
+      Scala.list(plan.collectLeaves())
+          .forEach(leaf -> Fallbacks.record(leaf, "so does all of a streaming query"));
       return plan;
     }
     boolean hasPlugin =
-        session
-            .sparkContext()
-            .conf()
-            .get("spark.plugins", "")
-            .contains("dev.colonnade.ColonnadePlugin");
+        Stream.of("spark.plugins", "spark.plugins.defaultList")
+            .anyMatch(
+                list ->
+                    session
+                        .sparkContext()
+                        .conf()
+                        .get(list, "")
+                        .contains(ColonnadePlugin.class.getName()));
     return new Planner(settings, !hasPlugin).convertRoot(plan);
   }
 

@@ -43,7 +43,10 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
     List<Expression> conditions = inSparkOrder(node);
     int pushed =
         isUnfilteredScan(input.rel())
-            ? countInfallible(conditions, context.expressions(input.output()))
+            ? (int)
+                conditions.stream()
+                    .takeWhile(condition -> !ExpressionTranslator.canFail(condition))
+                    .count()
             : 0;
     List<Expression> rest = conditions.subList(pushed, conditions.size());
     if (pushed > 0) {
@@ -72,16 +75,6 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
     return rel.hasRead()
         && !rel.getRead().hasFilter()
         && FILTERING_INPUTS.contains(rel.getRead().getNamedTable().getNames(0));
-  }
-
-  private static int countInfallible(List<Expression> conditions, ExpressionTranslator trial) {
-    for (int count = 0; count < conditions.size(); count++) {
-      trial.translate(conditions.get(count));
-      if (trial.mayFail()) {
-        return count;
-      }
-    }
-    return conditions.size();
   }
 
   /**

@@ -81,7 +81,12 @@ public final class Planner {
   }
 
   SparkPlan convertRoot(SparkPlan root) {
-    SparkPlan converted = convert(root, Demand.ORDERED);
+    SparkPlan converted =
+        convert(
+            shufflesOnly || !root.conf().wholeStageEnabled()
+                ? root
+                : DeferredProjections.apply(root),
+            Demand.ORDERED);
     // AQE takes a stage's root for its exchange. Ours serve rows as well as batches.
     if (converted instanceof Exchange) {
       return converted;
@@ -98,6 +103,11 @@ public final class Planner {
       return node;
     }
     Conversion conversion = tryToConvert(node, demand);
+    if (InputFiles.areAskedBy(node)
+        && !(conversion instanceof Conversion.Native converted
+            && InputFiles.stayInStep(converted.plan()))) {
+      return keepStageInSpark(node);
+    }
     if (conversion instanceof Conversion.Native converted) {
       converted.plan().copyTagsFrom(node);
       return converted.plan();
@@ -133,6 +143,17 @@ public final class Planner {
       inputs.add(readsColumns ? toColumns(converted) : Transitions.toRows(converted));
     }
     return node.withNewChildren(Scala.seq(inputs));
+  }
+
+  private SparkPlan keepStageInSpark(SparkPlan node) {
+    if (node instanceof Exchange || Transitions.isNative(node)) {
+      return convert(node, Demand.ORDERED);
+    } else if (node instanceof ColumnarToRowExec) {
+      return keepStageInSpark(node.children().head());
+    }
+    SparkPlan kept = node.mapChildren(child -> Transitions.toRows(keepStageInSpark(child)));
+    Fallbacks.record(kept, InputFiles.REASON);
+    return kept;
   }
 
   private static SparkPlan toColumns(SparkPlan plan) {

@@ -6,10 +6,13 @@ import dev.colonnade.plan.ColonnadeOperator;
 import dev.colonnade.plan.ColonnadeRowToColumnar;
 import dev.colonnade.plan.ColonnadeStage;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 
 /** Adapts a converted node to what its parent reads. */
@@ -44,7 +47,32 @@ public final class Transitions {
     if (isBroadcast(plan) || (plan.supportsRowBased() && !isNative(plan))) {
       return plan;
     }
+    if (isOnlyRowWork(plan)) {
+      return backToSpark(plan);
+    }
     return isNative(plan) ? new ColonnadeColumnarToRow(endPipeline(plan)) : plan.toRowBased();
+  }
+
+  /**
+   * Whether it is nothing but filters and projections over the rows of one of Spark's operators.
+   */
+  private static boolean isOnlyRowWork(SparkPlan plan) {
+    if (!(plan instanceof ColonnadeOperator node
+        && (node.original() instanceof ProjectExec || node.original() instanceof FilterExec))) {
+      return false;
+    }
+    return node.children().head() instanceof ColonnadeRowToColumnar rows
+        ? !SparkOperators.isScaffolding(rows.child())
+        : isOnlyRowWork(node.children().head());
+  }
+
+  private static SparkPlan backToSpark(SparkPlan plan) {
+    if (!(plan instanceof ColonnadeOperator node)) {
+      return plan.children().head();
+    }
+    SparkPlan original = node.original().mapChildren(Transitions::backToSpark);
+    Fallbacks.record(original, "converting from rows and back would cost more than it saves");
+    return original;
   }
 
   static SparkPlan endPipeline(SparkPlan plan) {
@@ -58,8 +86,7 @@ public final class Transitions {
   /** Its consumer asks it for a broadcast value, and neither for rows nor for batches. */
   private static boolean isBroadcast(SparkPlan plan) {
     return plan.outputPartitioning() instanceof BroadcastPartitioning
-        && !(plan instanceof ColonnadeOperator)
-        && (plan instanceof org.apache.spark.sql.execution.exchange.Exchange
+        && (plan instanceof Exchange
             || plan instanceof QueryStageExec
             || plan instanceof ReusedExchangeExec);
   }

@@ -225,7 +225,7 @@ final class ExpressionTable {
         ExpressionTable::isNumeric,
         (e, to) ->
             to.kernelWithTwin(
-                name, e, checks(isStrict(e.evalMode()) && !isFloating(e.dataType()), OVERFLOW)));
+                name, e, checks(e.failOnError() && !isFloating(e.dataType()), OVERFLOW)));
   }
 
   private static <T extends BinaryArithmetic> void division(
@@ -233,7 +233,7 @@ final class ExpressionTable {
     when(
         type,
         e -> isNumeric(e) && operands.test(e.left().dataType()),
-        (e, to) -> to.kernelWithTwin(name, e, checks(isStrict(e.evalMode()), ZERO_DIVISOR)));
+        (e, to) -> to.kernelWithTwin(name, e, checks(e.failOnError(), ZERO_DIVISOR)));
   }
 
   private static FunctionOption[] checks(boolean checked, FunctionOption check) {

@@ -1,6 +1,7 @@
 package dev.colonnade.substrait;
 
 import dev.colonnade.Scala;
+import dev.colonnade.Settings;
 import dev.colonnade.batch.BatchSchema;
 import io.substrait.proto.Expression.FieldReference;
 import io.substrait.proto.Expression.ReferenceSegment;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.ScalarSubquery;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -85,9 +87,20 @@ public final class ExpressionTranslator {
     return call("and", DataTypes.BooleanType, conditions.stream().map(this::translate).toList());
   }
 
-  /** Whether anything written so far can raise an error, or runs the user's code. */
-  public boolean mayFail() {
-    return mayFail;
+  /** Whether some row could make it raise an error, or it runs the user's code. */
+  public static boolean canFail(Expression expression) {
+    ExpressionTranslator trial =
+        new ExpressionTranslator(
+            new Functions(Settings.of(SQLConf.get())), Scala.list(expression.references().toSeq()));
+    trial.translate(withoutSubqueries(expression));
+    return trial.mayFail;
+  }
+
+  /** While a query is planned, its subqueries have no results yet. */
+  private static Expression withoutSubqueries(Expression expression) {
+    return expression instanceof ScalarSubquery
+        ? new Literal(null, expression.dataType())
+        : expression.mapChildren(ExpressionTranslator::withoutSubqueries);
   }
 
   /** A kernel that handles every row, over the node's children. */
@@ -127,9 +140,7 @@ public final class ExpressionTranslator {
         "jvm",
         expression.dataType(),
         arguments.stream().map(this::translate).toList(),
-        List.of(
-            functions.jvmOption(bound, types(arguments)),
-            Functions.option("deterministic", expression.deterministic() ? "TRUE" : "FALSE")));
+        List.of(functions.jvmOption(bound, types(arguments))));
   }
 
   io.substrait.proto.Expression call(

@@ -8,6 +8,7 @@ import io.substrait.proto.NamedStruct;
 import io.substrait.proto.Type;
 import io.substrait.proto.Type.Nullability;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -84,10 +85,7 @@ public final class Types {
 
   private static Literal.Decimal decimal(Decimal value, ColumnType type) {
     BigInteger unscaled =
-        value
-            .toJavaBigDecimal()
-            .setScale(type.scale(), java.math.RoundingMode.HALF_UP)
-            .unscaledValue();
+        value.toJavaBigDecimal().setScale(type.scale(), RoundingMode.HALF_UP).unscaledValue();
     ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     bytes.putLong(unscaled.longValue()).putLong(unscaled.shiftRight(Long.SIZE).longValue());
     return Literal.Decimal.newBuilder()

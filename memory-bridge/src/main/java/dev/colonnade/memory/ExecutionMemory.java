@@ -2,7 +2,6 @@ package dev.colonnade.memory;
 
 import dev.colonnade.engine.MemoryListener;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.SparkEnv;
@@ -23,8 +22,8 @@ final class ExecutionMemory implements MemoryListener {
   /** Room for a wide scan and a few huge rows. Eight tasks stay within Spark's least overhead. */
   static final long MAX_BORROWED_BYTES = 48L << 20;
 
-  /** The executor's threads that are asking Spark for memory, and may be waiting for it. */
-  private static final AtomicInteger ASKING = new AtomicInteger();
+  /** Less than this is not worth a spill, nor a look at the pool at every batch. */
+  private static final long MIN_BYTES_TO_GIVE_WAY = 4L << 20;
 
   private final Account own;
   private final Account borrowed;
@@ -85,7 +84,9 @@ final class ExecutionMemory implements MemoryListener {
    * never.
    */
   long bytesAboveFairShare(int runningTasks) {
-    if (ASKING.get() == 0 || runningTasks < 2 || own.getMode() != MemoryMode.OFF_HEAP) {
+    if (runningTasks < 2
+        || own.getUsed() < MIN_BYTES_TO_GIVE_WAY
+        || own.getMode() != MemoryMode.OFF_HEAP) {
       return 0;
     }
     MemoryManager pools = SparkEnv.get().memoryManager();
@@ -110,14 +111,10 @@ final class ExecutionMemory implements MemoryListener {
     }
 
     long acquire(long bytes) {
-      ASKING.incrementAndGet();
-      try {
-        long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
-        usedBytes.addAndGet(granted);
-        return granted;
-      } finally {
-        ASKING.decrementAndGet();
-      }
+
+      long granted = taskMemoryManager.acquireExecutionMemory(bytes, this);
+      usedBytes.addAndGet(granted);
+      return granted;
     }
 
     /** Releases up to so many bytes, and returns how many. */

@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NativeTask implements AutoCloseable {
   private static final Map<TaskContext, NativeTask> RUNNING = new ConcurrentHashMap<>();
+  private static final AtomicInteger ALL_RUNNING = new AtomicInteger();
 
   private final @Nullable TaskContext context;
   private final MemoryListener memory;
@@ -141,7 +143,7 @@ public final class NativeTask implements AutoCloseable {
   /** Charged like the engine's own memory. Its buffers must be closed before the task is. */
   public synchronized BufferAllocator arrowAllocator() {
     if (arrowAllocator == null) {
-      arrowAllocator = new RootAllocator(new ArrowLedger(memory), Long.MAX_VALUE);
+      arrowAllocator = new RootAllocator(new ArrowLedger(memory, this::reclaim), Long.MAX_VALUE);
     }
     return arrowAllocator;
   }
@@ -164,6 +166,21 @@ public final class NativeTask implements AutoCloseable {
     }
     if (closing) {
       throw new TaskKilledException("The task has ended");
+    }
+  }
+
+  /** Counts the executor's tasks, those that use nothing native too, as they start and end. */
+  public static void countRunningTasks(int change) {
+    ALL_RUNNING.addAndGet(change);
+  }
+
+  /** Spills down to the task's share if the pool is too full for another task to get its own. */
+  public void giveWay() {
+    if (memory instanceof ExecutionMemory execution) {
+      long excess = execution.bytesAboveFairShare(Math.max(RUNNING.size(), ALL_RUNNING.get()));
+      if (excess > 0) {
+        reclaim(excess);
+      }
     }
   }
 
@@ -251,13 +268,7 @@ public final class NativeTask implements AutoCloseable {
     public void checkCancelled() {
       NativeTask.this.checkCancelled();
       // The engine's regular call is also the time to make room for tasks that have started since.
-      long excess =
-          memory instanceof ExecutionMemory execution
-              ? execution.bytesAboveFairShare(RUNNING.size())
-              : 0;
-      if (excess > 0) {
-        reclaim(excess);
-      }
+      giveWay();
     }
   }
 }

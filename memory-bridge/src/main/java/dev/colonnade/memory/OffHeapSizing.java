@@ -2,11 +2,14 @@ package dev.colonnade.memory;
 
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives Spark an off-heap pool when the user has set none. Runs before the memory manager exists.
  */
 public final class OffHeapSizing {
+  private static final Logger LOG = LoggerFactory.getLogger(OffHeapSizing.class);
   private static final String ENABLED = "spark.memory.offHeap.enabled";
   private static final String SIZE = "spark.memory.offHeap.size";
   private static final String HEAP = "spark.executor.memory";
@@ -27,10 +30,13 @@ public final class OffHeapSizing {
   /** Returns a sentence for the log. */
   public static String apply(SparkConf conf) {
     if (conf.contains(ENABLED) || conf.contains(SIZE)) {
-      return conf.getBoolean(ENABLED, false)
-          ? "Its pool is the %s off-heap that was asked for.".formatted(conf.get(SIZE, "0"))
-          : "Native memory is charged to the heap's pool, and comes on top of the heap: set %s=true."
-              .formatted(ENABLED);
+      if (conf.getBoolean(ENABLED, false)) {
+        return "Its pool is the %s off-heap that was asked for.".formatted(conf.get(SIZE, "0"));
+      }
+      LOG.warn(
+          "Native memory comes on top of the heap, and is charged to its pool. Set {}=true.",
+          ENABLED);
+      return "It has no off-heap pool.";
     }
     String master = conf.get("spark.master", "");
     boolean local = master.equals("local") || master.startsWith("local[");
