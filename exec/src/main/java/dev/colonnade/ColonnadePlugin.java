@@ -4,7 +4,7 @@ import dev.colonnade.engine.NativeLibrary;
 import dev.colonnade.memory.NativeTask;
 import java.util.Map;
 import org.apache.spark.SparkContext;
-import org.apache.spark.TaskFailedReason;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
@@ -49,22 +49,8 @@ public final class ColonnadePlugin implements SparkPlugin {
 
     @Override
     public void onTaskStart() {
-      countTasks(1);
-    }
-
-    @Override
-    public void onTaskSucceeded() {
-      countTasks(-1);
-    }
-
-    @Override
-    public void onTaskFailed(TaskFailedReason reason) {
-      countTasks(-1);
-    }
-
-    private void countTasks(int change) {
       if (installed) {
-        NativeTask.countRunningTasks(change);
+        NativeTask.countAsRunning(TaskContext.get());
       }
     }
   }

@@ -9,11 +9,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils$;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -36,6 +39,7 @@ public final class SqlHarness implements BeforeAllCallback, AfterEachCallback, A
   private final Map<String, String> settingsBeforeTest = new HashMap<>();
   private SparkSession spark;
   private Path directory;
+  private int disks = 1;
 
   /** A setting for the whole application. */
   public SqlHarness with(String key, String value) {
@@ -47,11 +51,17 @@ public final class SqlHarness implements BeforeAllCallback, AfterEachCallback, A
     return with("spark.memory.offHeap.enabled", "true").with("spark.memory.offHeap.size", size);
   }
 
+  /** The scratch directories are {@code disk0}, {@code disk1} and so on. */
+  public SqlHarness withDisks(int count) {
+    disks = count;
+    return this;
+  }
+
   public SparkSession spark() {
     return spark;
   }
 
-  /** Holds the warehouse and {@code local}, which is Spark's scratch space. Deleted at the end. */
+  /** Holds the warehouse and Spark's scratch space. Deleted at the end. */
   public Path directory() {
     return directory;
   }
@@ -130,7 +140,13 @@ public final class SqlHarness implements BeforeAllCallback, AfterEachCallback, A
   public void beforeAll(ExtensionContext context) throws IOException {
     directory = Files.createTempDirectory("colonnade-test");
     conf.set("spark.sql.warehouse.dir", directory.resolve("warehouse").toString());
-    conf.setIfMissing("spark.local.dir", directory.resolve("local").toString());
+    conf.set(
+        "spark.local.dir",
+        IntStream.range(0, disks)
+            .mapToObj(disk -> directory.resolve("disk" + disk).toString())
+            .collect(Collectors.joining(",")));
+    // Spark remembers the first application's directories for the whole JVM.
+    Utils$.MODULE$.clearLocalRootDirs();
     spark = SparkSession.builder().config(conf).getOrCreate();
   }
 

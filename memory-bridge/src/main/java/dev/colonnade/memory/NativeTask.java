@@ -169,9 +169,11 @@ public final class NativeTask implements AutoCloseable {
     }
   }
 
-  /** Counts the executor's tasks, those that use nothing native too, as they start and end. */
-  public static void countRunningTasks(int change) {
-    ALL_RUNNING.addAndGet(change);
+  /** Counts a task among those that share the pool, even if it uses nothing native. */
+  public static void countAsRunning(TaskContext context) {
+    ALL_RUNNING.incrementAndGet();
+    TaskCompletionListener uncount = ended -> ALL_RUNNING.decrementAndGet();
+    context.addTaskCompletionListener(uncount);
   }
 
   /** Spills down to the task's share if the pool is too full for another task to get its own. */
