@@ -3,6 +3,7 @@ package dev.colonnade.exchange;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.colonnade.Scala;
 import dev.colonnade.Settings;
 import java.io.File;
 import java.nio.file.Files;
@@ -33,7 +34,8 @@ class BrokenExecutorTest {
               "Set spark.colonnade.enabled=false");
       cluster.spark().conf().set(Settings.ENABLED, false);
       assertThat(cluster.spark().range(10).count()).isEqualTo(10);
-      assertThat(cluster.executors()).containsExactlyInAnyOrder("0", "1");
+      assertThat(Scala.list(cluster.spark().sparkContext().getExecutorIds()))
+          .containsExactlyInAnyOrder("0", "1");
     } finally {
       System.setProperty(CLASS_PATH, classPath);
     }
