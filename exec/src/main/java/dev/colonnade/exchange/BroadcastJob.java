@@ -33,6 +33,9 @@ import org.apache.spark.unsafe.map.BytesToBytesMap;
 import scala.Option;
 import scala.Tuple3;
 import scala.collection.Iterator;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import scala.math.BigInt;
 import scala.reflect.ClassTag;
 
 /** The driver's work for one broadcast, within Spark's limits on a broadcast's rows and bytes. */
@@ -63,6 +66,10 @@ final class BroadcastJob {
 
   Map<String, SQLMetric> metrics() {
     return Map.of("dataSize", dataSize, "numOutputRows", rowCount, "collectTime", collectTime, "broadcastTime", broadcastTime);
+  }
+
+  Statistics statistics() {
+    return new Statistics(BigInt.apply(dataSize.value()), Option.apply(BigInt.apply(rowCount.value())), AttributeMap$.MODULE$.empty(), /* isRuntime= */ false);
   }
 
   /** Collects the native batches of {@code child}, and broadcasts them. */

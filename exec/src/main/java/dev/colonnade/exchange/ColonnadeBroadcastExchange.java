@@ -1,7 +1,6 @@
 package dev.colonnade.exchange;
 
 import dev.colonnade.Scala;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.broadcast.Broadcast;
@@ -18,8 +17,6 @@ import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
-import scala.math.BigInt;
 
 /**
  * Broadcasts the native batches of its child as encoded blocks. Native joins read {@link #blocks}.
@@ -32,10 +29,9 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
 
   private final BroadcastMode mode;
   private final SparkPlan child;
-  private final transient Object sparkValueLock = new Object();
-  private transient @Nullable BroadcastJob job;
+  private final transient Memo<BroadcastJob> job = new Memo<>(this::newJob);
+  private final transient Memo<Broadcast<Object>> sparkValue = new Memo<>(() -> job.get().broadcastForSpark(blocks()));
   private transient volatile @Nullable BroadcastBlocks blocks;
-  private transient @Nullable Broadcast<Object> sparkValue;
 
   public ColonnadeBroadcastExchange(BroadcastMode mode, SparkPlan child) {
     this.mode = mode;
@@ -66,7 +62,7 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
   @SuppressWarnings("unchecked") // Spark's signature has no use for the type of the value.
   Broadcast<Object> runJob() {
     BroadcastCleaner.watch(sparkContext());
-    BroadcastBlocks result = job().run(child);
+    BroadcastBlocks result = job.get().run(child);
     blocks = result;
     return (Broadcast<Object>) (Broadcast<?>) result.broadcast();
   }
@@ -74,16 +70,11 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
   @Override
   @SuppressWarnings("unchecked") // The consumer chose the mode, and so the type.
   public <T> Broadcast<T> doExecuteBroadcast() {
-    BroadcastBlocks rows = blocks();
-    synchronized (sparkValueLock) {
-      try {
-        if (sparkValue == null) {
-          sparkValue = job().broadcastForSpark(rows);
-        }
-      } catch (OutOfMemoryError e) {
-        Platform.throwException(notEnoughMemory(e));
-      }
-      return (Broadcast<T>) Objects.requireNonNull(sparkValue);
+    try {
+      return (Broadcast<T>) sparkValue.get();
+    } catch (OutOfMemoryError e) {
+      Platform.throwException(notEnoughMemory(e));
+      throw e;
     }
   }
 
@@ -94,17 +85,12 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
 
   @Override
   public Statistics runtimeStatistics() {
-    Map<String, SQLMetric> metrics = job().metrics();
-    return new Statistics(
-        BigInt.apply(Objects.requireNonNull(metrics.get("dataSize")).value()),
-        Option.apply(BigInt.apply(Objects.requireNonNull(metrics.get("numOutputRows")).value())),
-        Statistics.apply$default$3(),
-        /* isRuntime= */ false);
+    return job.get().statistics();
   }
 
   @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    return Scala.map(job().metrics());
+    return Scala.map(job.get().metrics());
   }
 
   @Override
@@ -152,10 +138,7 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
     return 31 * mode.hashCode() + child.hashCode();
   }
 
-  private synchronized BroadcastJob job() {
-    if (job == null) {
-      job = new BroadcastJob(sparkContext(), mode, conf().maxBroadcastTableSizeInBytes());
-    }
-    return job;
+  private BroadcastJob newJob() {
+    return new BroadcastJob(sparkContext(), mode, conf().maxBroadcastTableSizeInBytes());
   }
 }

@@ -21,7 +21,6 @@ import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.util.SparkFatalException;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.concurrent.Promise;
 import scala.util.control.NonFatal;
@@ -35,8 +34,7 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
 
   private final UUID runId = UUID.randomUUID();
   private final transient Promise<Broadcast<Object>> completion = Promise.apply();
-  private final transient Object startLock = new Object();
-  private transient @Nullable Future<Broadcast<Object>> job;
+  private final transient Memo<Future<Broadcast<Object>>> job = new Memo<>(() -> inBackground(this::runTagged));
 
   /** Runs the child and broadcasts its rows. Called once. */
   abstract Broadcast<Object> runJob();
@@ -59,20 +57,7 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
 
   @Override
   public final Future<Broadcast<Object>> relationFuture() {
-    synchronized (startLock) {
-      if (job == null) {
-        job =
-            inBackground(
-                () -> {
-                  sparkContext().addJobTag(jobTag());
-                  sparkContext().setInterruptOnCancel(true);
-                  Broadcast<Object> broadcast = runJob();
-                  completion.trySuccess(broadcast);
-                  return broadcast;
-                });
-      }
-      return job;
-    }
+    return job.get();
   }
 
   @Override
@@ -112,6 +97,14 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
             .flatMap(leaf -> leaf instanceof FileSourceScanExec scan ? Scala.list(scan.tableIdentifier().toList()).stream() : Stream.empty())
             .toList();
     return QueryExecutionErrors.notEnoughMemoryToBuildAndBroadcastTableError(cause, Scala.seq(tables));
+  }
+
+  private Broadcast<Object> runTagged() {
+    sparkContext().addJobTag(jobTag());
+    sparkContext().setInterruptOnCancel(true);
+    Broadcast<Object> broadcast = runJob();
+    completion.trySuccess(broadcast);
+    return broadcast;
   }
 
   /** A failure also fails the completion, wrapped if Scala's futures would otherwise lose it. */
