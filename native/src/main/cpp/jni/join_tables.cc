@@ -13,9 +13,15 @@ class JavaJoinTableInput final : public JoinTableInput {
  public:
   explicit JavaJoinTableInput(JavaObject source) : source_(std::move(source)) {}
 
-  const JoinTable* Acquire(const Builder& build) override {
-    return reinterpret_cast<const JoinTable*>(
-        source_.Call<jlong>(source_.Method("acquire", "(J)J"), reinterpret_cast<jlong>(&build)));
+  const JoinTable* Acquire(const Builder& build, TaskServices& task) override {
+    constexpr jlong kBusy = -1;
+    const jmethodID acquire = source_.Method("acquire", "(J)J");
+    while (true) {
+      const auto table = source_.Call<jlong>(acquire, reinterpret_cast<jlong>(&build));
+      if (table != kBusy) return reinterpret_cast<const JoinTable*>(table);
+      // This also gives up memory above the task's share, which the builder may be waiting for.
+      task.CheckCancelled();
+    }
   }
 
  private:

@@ -87,12 +87,13 @@ join::HashJoin::SharedTable ReadSharedTable(RelReader& reader, const Message& bo
   std::shared_ptr<Operator> rows = reader.Read(build_rel).op;
   return [input, rows, side = spec.build, &task]() mutable {
     const std::shared_ptr<Operator> source = std::move(rows);
-    return input->Acquire([&](MemoryPool& pool) {
+    const auto build = [&](MemoryPool& pool) {
       auto table = std::make_unique<join::JoinTable>(side.schema, side.keys, pool);
       while (const std::optional<Batch> batch = source->Next()) table->Append(*batch);
       table->BuildIndex(/*with_filters=*/true, task);
       return table;
-    });
+    };
+    return input->Acquire(build, task);
   };
 }
 
@@ -123,10 +124,11 @@ Relation BuildHashJoin(RelReader& reader, const Message& body, OperatorContext c
   auto shared_table = ReadSharedTable(reader, body, build_rel, spec, context.task);
   OperatorPtr op;
   if (KeepsProbeOrder(body)) {
-    op = join::MakeOrderedJoin(std::move(spec), std::move(probe.op), std::move(build.op), std::move(shared_table), context);
+    op = join::MakeOrderedJoin(std::move(spec), std::move(probe.op), std::move(build.op),
+                               std::move(shared_table), context);
   } else {
-    op = std::make_unique<join::HashJoin>(std::move(spec), std::move(probe.op),
-                                             std::move(build.op), std::move(shared_table), context);
+    op = std::make_unique<join::HashJoin>(std::move(spec), std::move(probe.op), std::move(build.op),
+                                          std::move(shared_table), context);
   }
   return {std::make_unique<join::SmallBatchMerger>(std::move(op), schema, context.pool), schema};
 }

@@ -15,7 +15,7 @@ class JoinTableInput : public PlanHost::Input {
 
   // The table, which `build` makes unless another task has. It outlives the pipeline. Null if
   // there is no room for it, in which case `build` may have been cut short by an exception.
-  virtual const join::JoinTable* Acquire(const Builder& build) = 0;
+  virtual const join::JoinTable* Acquire(const Builder& build, TaskServices& task) = 0;
 };
 
 }  // namespace colonnade::plan

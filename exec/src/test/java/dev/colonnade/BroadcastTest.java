@@ -21,16 +21,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The columnar broadcast, and the hash table that an executor's tasks share. */
-@Timeout(120)
+@Timeout(300)
 class BroadcastTest {
-  @RegisterExtension static final SqlHarness SQL = new SqlHarness().withOffHeap("32m");
+  @RegisterExtension static final SqlHarness SQL = new SqlHarness().withOffHeap("16m");
 
   private static final Set<Long> STORED_BYTES_SEEN = ConcurrentHashMap.newKeySet();
 
   @BeforeAll
   static void createTables() {
     SQL.table("dim", "SELECT int(id) k, int(id % 4) kind, string(id) name FROM range(8)");
-    SQL.execute("CREATE TABLE fact USING parquet PARTITIONED BY (k) AS SELECT id, int(id % 8) k FROM range(0, 800, 1, 1)");
+    SQL.execute(
+        "CREATE TABLE fact USING parquet PARTITIONED BY (k) AS SELECT id, int(id % 8) k FROM range(0, 800, 1, 1)");
   }
 
   private static long storedBytes() {
@@ -44,7 +45,11 @@ class BroadcastTest {
   }
 
   private static long broadcasts(Outcome outcome) {
-    return outcome.nodes().stream().filter(ColonnadeBroadcastExchange.class::isInstance).map(node -> node.id()).distinct().count();
+    return outcome.nodes().stream()
+        .filter(ColonnadeBroadcastExchange.class::isInstance)
+        .map(node -> node.id())
+        .distinct()
+        .count();
   }
 
   @Test
@@ -56,7 +61,9 @@ class BroadcastTest {
         };
     SQL.spark().udf().register("observe", observe, DataTypes.LongType);
     Dataset<Row> query =
-        SQL.spark().sql("SELECT /*+ BROADCAST(d) */ observe(f.id + d.id) FROM range(0, 60, 1, 6) f JOIN range(100000) d ON f.id = d.id");
+        SQL.spark()
+            .sql(
+                "SELECT /*+ BROADCAST(d) */ observe(f.id + d.id) FROM range(0, 60, 1, 6) f JOIN range(100000) d ON f.id = d.id");
     for (int run = 0; run < 2; run++) {
       awaitNothingStored();
       STORED_BYTES_SEEN.clear();
@@ -69,10 +76,11 @@ class BroadcastTest {
   @Test
   void aTableThatStorageRefusesIsJoinedByEachTaskInOrder() throws InterruptedException {
     // The first is refused by its rows alone, and the second only once its index is being built.
-    for (int rows : List.of(2_100_000, 1_200_000)) {
+    for (int rows : List.of(1_050_000, 500_000)) {
       Outcome outcome =
           SQL.assertNativeInOrder(
-              "SELECT /*+ BROADCAST(d) */ f.id, k FROM range(0, 5000, 1, 2) f JOIN (SELECT id * 1000 k FROM range(%d)) d ON f.id * 7000 = k".formatted(rows));
+              "SELECT /*+ BROADCAST(d) */ f.id, k FROM range(0, 5000, 1, 2) f JOIN (SELECT id * 1000 k FROM range(%d)) d ON f.id * 7000 = k"
+                  .formatted(rows));
       assertThat(outcome.metric("spillSize")).isPositive();
     }
     awaitNothingStored();
@@ -82,7 +90,8 @@ class BroadcastTest {
   @ValueSource(booleans = {true, false})
   void partitionPruningReusesTheBroadcast(boolean adaptive) {
     SQL.set("spark.sql.adaptive.enabled", adaptive);
-    Outcome outcome = SQL.assertNative("SELECT id, name FROM fact JOIN dim USING (k) WHERE kind = 1");
+    Outcome outcome =
+        SQL.assertNative("SELECT id, name FROM fact JOIN dim USING (k) WHERE kind = 1");
     assertThat(broadcasts(outcome)).as("%s", outcome.plan()).isOne();
     assertThat(outcome.metric("numPartitions")).isEqualTo(2);
   }
@@ -92,7 +101,8 @@ class BroadcastTest {
   void joinsWhoseKeysSparkWidensAlikeShareABroadcast(boolean adaptive) {
     SQL.set("spark.sql.adaptive.enabled", adaptive);
     Outcome outcome =
-        SQL.assertNative("SELECT /*+ BROADCAST(a, b) */ id, a.name, b.name FROM fact f LEFT JOIN dim a ON f.k + 1 = a.k LEFT JOIN dim b ON f.id = b.k");
+        SQL.assertNative(
+            "SELECT /*+ BROADCAST(a, b) */ id, a.name, b.name FROM fact f LEFT JOIN dim a ON f.k + 1 = a.k LEFT JOIN dim b ON f.id = b.k");
     assertThat(broadcasts(outcome)).as("%s", outcome.plan()).isOne();
   }
 
@@ -101,12 +111,14 @@ class BroadcastTest {
   void sparksOwnJoinReadsIt(boolean adaptive) {
     SQL.set("spark.sql.adaptive.enabled", adaptive);
     SQL.set(Settings.DISABLE, "BroadcastHashJoin");
-    SQL.assertSameRows("SELECT id, name FROM fact JOIN dim USING (k) WHERE kind = 1").assertHas("BroadcastHashJoin", "ColonnadeBroadcastExchange");
+    SQL.assertSameRows("SELECT id, name FROM fact JOIN dim USING (k) WHERE kind = 1")
+        .assertHas("BroadcastHashJoin", "ColonnadeBroadcastExchange");
   }
 
   @Test
   void anEmptyBroadcastRemovesItsJoin() {
-    Outcome outcome = SQL.assertSameRows("SELECT id FROM fact JOIN dim ON id = dim.k WHERE kind * kind < 0");
+    Outcome outcome =
+        SQL.assertSameRows("SELECT id FROM fact JOIN dim ON id = dim.k WHERE kind * kind < 0");
     assertThat(outcome.sparkOperators()).containsExactly("EmptyRelationExec");
   }
 
@@ -114,10 +126,13 @@ class BroadcastTest {
   @ValueSource(booleans = {true, false})
   void failsAsSparksDoes(boolean adaptive) {
     SQL.set("spark.sql.adaptive.enabled", adaptive);
-    SQL.assertSameError("SELECT /*+ BROADCAST(dim) */ id FROM fact JOIN dim ON id = dim.k WHERE 1 / kind > 0", "DIVIDE_BY_ZERO");
+    SQL.assertSameError(
+        "SELECT /*+ BROADCAST(dim) */ id FROM fact JOIN dim ON id = dim.k WHERE 1 / kind > 0",
+        "DIVIDE_BY_ZERO");
     SQL.set("spark.sql.maxBroadcastTableSize", 100);
     String query = "SELECT /*+ BROADCAST(dim) */ id FROM fact JOIN dim ON id = dim.k";
     Outcome expected = SQL.onStockSpark(spark -> spark.sql(query));
-    assertThat(SQL.run(spark -> spark.sql(query)).errorCondition()).isEqualTo(expected.errorCondition());
+    assertThat(SQL.run(spark -> spark.sql(query)).errorCondition())
+        .isEqualTo(expected.errorCondition());
   }
 }

@@ -1,8 +1,11 @@
 package dev.colonnade.memory;
 
 import dev.colonnade.engine.JoinTables;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.storage.BlockId;
@@ -10,7 +13,6 @@ import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.BlockResult;
 import org.apache.spark.storage.BroadcastBlockId;
 import org.apache.spark.storage.StorageLevel;
-import org.apache.spark.util.KeyLock;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.Iterator;
@@ -22,7 +24,10 @@ import scala.reflect.ClassTag;
  */
 public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
   private static final String NAME_PREFIX = "colonnade";
-  private static final KeyLock<BlockId> BUILDING = new KeyLock<>();
+  private static final long WAIT_MILLIS = 20;
+
+  /** Each latch opens when the task that builds that table has stored it or given up. */
+  private static final Map<BlockId, CountDownLatch> BUILDING = new ConcurrentHashMap<>();
 
   private final BlockManager blocks = SparkEnv.get().blockManager();
   private final BlockId id;
@@ -62,14 +67,20 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
   }
 
   @Override
-  public long acquire(long builder) {
-    return BUILDING.withLock(
-        id,
-        () -> {
-          TaskContext.get().killTaskIfInterrupted();
-          long stored = beginProbing();
-          return stored == 0 && store(builder) ? beginProbing() : stored;
-        });
+  public long acquire(long builder) throws InterruptedException {
+    CountDownLatch turn = new CountDownLatch(1);
+    for (CountDownLatch other; (other = BUILDING.putIfAbsent(id, turn)) != null; ) {
+      if (!other.await(WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+        return BUSY;
+      }
+    }
+    try {
+      long stored = beginProbing();
+      return stored == 0 && store(builder) ? beginProbing() : stored;
+    } finally {
+      BUILDING.remove(id);
+      turn.countDown();
+    }
   }
 
   private long beginProbing() {
