@@ -35,7 +35,7 @@ final class SortMergeJoinConverter implements OperatorConverter<SortMergeJoinExe
     boolean keepsOrder = demand.ordered() && node.outputOrdering().nonEmpty();
     // The keys of an inner join are equal, so the order of either side will do.
     boolean buildsLeft =
-        keepsOrder && !(node.joinType() instanceof InnerLike)
+        (keepsOrder && !(node.joinType() instanceof InnerLike))
             ? node.joinType() instanceof RightOuter$
             : SizeEstimates.bytes(node.left()) < SizeEstimates.bytes(node.right());
     BuildSide side = buildsLeft ? BuildLeft$.MODULE$ : BuildRight$.MODULE$;
