@@ -11,7 +11,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Joins whose smaller side is larger than memory. */
 class JoinSpillTest {
   @RegisterExtension
-  static final SqlHarness SQL = new SqlHarness().withOffHeap("16m").with("spark.buffer.pageSize", "1m");
+  static final SqlHarness SQL =
+      new SqlHarness().withOffHeap("16m").with("spark.buffer.pageSize", "1m");
 
   @BeforeEach
   void shuffleBothSidesInTwo() {
@@ -22,7 +23,9 @@ class JoinSpillTest {
 
   private static void assertSpilledToJoin(Outcome outcome) {
     assertThat(outcome.assertNativeOperators().nodes())
-        .anyMatch(node -> node.nodeName().endsWith("HashJoin") && node.longMetric("spillSize").value() > 0);
+        .anyMatch(
+            node ->
+                node.nodeName().endsWith("HashJoin") && node.longMetric("spillSize").value() > 0);
   }
 
   @Test
@@ -47,6 +50,7 @@ class JoinSpillTest {
   @Test
   void anOrderThatSparkReliesOnSurvives() {
     assertSpilledToJoin(
-        SQL.assertNativeInOrder("SELECT a.k FROM (SELECT id * 37 k FROM range(3000)) a LEFT JOIN (SELECT id * 999 k FROM range(600000)) b ON a.k = b.k SORT BY a.k"));
+        SQL.assertNativeInOrder(
+            "SELECT a.k FROM (SELECT id * 37 k FROM range(3000)) a LEFT JOIN (SELECT id * 999 k FROM range(600000)) b ON a.k = b.k SORT BY a.k"));
   }
 }

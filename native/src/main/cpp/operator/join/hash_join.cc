@@ -30,6 +30,8 @@ HashJoin::HashJoin(JoinSpec spec, OperatorPtr probe, OperatorPtr build, SharedTa
       spillable_(context.pool, [this] { GiveMemoryBack(); }) {}
 
 void HashJoin::OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filter) {
+  // The condition must still see, and perhaps fail on, a row that would be dropped.
+  if (spec_.condition) return;
   // Dropping a row early must not turn its partners into unmatched rows that come out.
   const auto [source, index] = spec_.output[column];
   if (source == JoinColumn::Source::kProbe && !KeepsUnmatched(spec_.build)) {
@@ -130,6 +132,11 @@ void HashJoin::FinishBuild() {
   const bool keeps_unmatched = KeepsUnmatched(spec_.probe);
   if ((spec_.null_aware && has_null_build_key_) || (!has_build_rows_ && !keeps_unmatched))
     return StartNextPass();
+  // What was reserved for the index may have gone to the input since.
+  if (table_ && table_->owns_table() && pass_.splits &&
+      table_->table().bytes() >= min_spill_bytes_ &&
+      !context_.pool.TryReserve(table_->table().index_bytes()))
+    SpillTable();
   if (!table_) return build_partitions_->Finish();
   const bool offers_filters = IsFirstPass() && !keeps_unmatched;
   table_->FinishBuild(offers_filters, pass_.next_pass);

@@ -65,6 +65,7 @@ class JoinTable {
 
   // About what the rows and their index take.
   int64_t bytes() const { return row_bytes_ + index_bytes_; }
+  int64_t index_bytes() const { return index_bytes_; }
 
  private:
   int64_t IndexBytes(const Batch& batch) const;

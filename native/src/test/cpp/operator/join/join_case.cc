@@ -121,7 +121,8 @@ OperatorPtr JoinCase::NewJoin(testing::FakeTask& task, HashJoin::SharedTable sha
   auto build = std::make_unique<FilteringSource>(batches(builds_left), data_.pool(),
                                                  [this](int32_t) { before_pull(); });
   if (keeps_order) {
-    return MakeOrderedJoin(Spec(), std::move(probe), std::move(build), std::move(shared), task.NewOperatorContext(), min_spill_bytes);
+    return MakeOrderedJoin(Spec(), std::move(probe), std::move(build), std::move(shared),
+                           task.NewOperatorContext(), min_spill_bytes);
   }
   return std::make_unique<HashJoin>(Spec(), std::move(probe), std::move(build), std::move(shared),
                                     task.NewOperatorContext(), min_spill_bytes);
@@ -181,7 +182,8 @@ void JoinCase::Check(Operator& join, const std::function<void()>& after_batch) {
     after_batch();
   }
   if (keeps_order) {
-    ASSERT_TRUE(std::ranges::is_sorted(actual, {}, builds_left ? &Answer::value_type::second : &Answer::value_type::first));
+    ASSERT_TRUE(std::ranges::is_sorted(
+        actual, {}, builds_left ? &Answer::value_type::second : &Answer::value_type::first));
   }
   // Sorting is slow without the optimizer, so the answers are compared by an unordered digest.
   const auto digest = [](const Answer& answer) {

@@ -22,7 +22,8 @@ public final class BroadcastBlocks implements Serializable {
   private final long rowCount;
   private final long flatBytes;
 
-  BroadcastBlocks(Broadcast<byte[][]> broadcast, BatchSchema schema, long rowCount, long flatBytes) {
+  BroadcastBlocks(
+      Broadcast<byte[][]> broadcast, BatchSchema schema, long rowCount, long flatBytes) {
     this.broadcast = broadcast;
     this.schema = schema;
     this.rowCount = rowCount;

@@ -44,7 +44,8 @@ final class BroadcastCleaner extends SparkListener {
           .execute(
               () -> {
                 try {
-                  freeAll(end.qe().executedPlan(), Collections.newSetFromMap(new IdentityHashMap<>()));
+                  freeAll(
+                      end.qe().executedPlan(), Collections.newSetFromMap(new IdentityHashMap<>()));
                 } catch (Exception e) {
                   LOG.debug("A query had no plan, or Spark has stopped", e);
                 }
@@ -63,7 +64,9 @@ final class BroadcastCleaner extends SparkListener {
     } else if (plan instanceof InMemoryTableScanExec scan) {
       freeAll(scan.relation().cachedPlan(), visited);
     } else if (plan instanceof ColonnadeBroadcastExchange exchange) {
-      exchange.blocksIfReady().ifPresent(blocks -> free(exchange.sparkContext(), blocks.broadcast()));
+      exchange
+          .blocksIfReady()
+          .ifPresent(blocks -> free(exchange.sparkContext(), blocks.broadcast()));
     }
     Scala.list(plan.children()).forEach(child -> freeAll(child, visited));
     Scala.list(plan.subqueries()).forEach(subquery -> freeAll(subquery, visited));

@@ -18,6 +18,8 @@ import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastMode;
 import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -33,8 +35,6 @@ import org.apache.spark.unsafe.map.BytesToBytesMap;
 import scala.Option;
 import scala.Tuple3;
 import scala.collection.Iterator;
-import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
-import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import scala.math.BigInt;
 import scala.reflect.ClassTag;
 
@@ -65,11 +65,23 @@ final class BroadcastJob {
   }
 
   Map<String, SQLMetric> metrics() {
-    return Map.of("dataSize", dataSize, "numOutputRows", rowCount, "collectTime", collectTime, "broadcastTime", broadcastTime);
+    return Map.of(
+        "dataSize",
+        dataSize,
+        "numOutputRows",
+        rowCount,
+        "collectTime",
+        collectTime,
+        "broadcastTime",
+        broadcastTime);
   }
 
   Statistics statistics() {
-    return new Statistics(BigInt.apply(dataSize.value()), Option.apply(BigInt.apply(rowCount.value())), AttributeMap$.MODULE$.empty(), /* isRuntime= */ false);
+    return new Statistics(
+        BigInt.apply(dataSize.value()),
+        Option.apply(BigInt.apply(rowCount.value())),
+        AttributeMap$.MODULE$.empty(),
+        /* isRuntime= */ false);
   }
 
   /** Collects the native batches of {@code child}, and broadcasts them. */
@@ -78,7 +90,13 @@ final class BroadcastJob {
     List<byte[]> blocks = new ArrayList<>();
     long rows = 0;
     long flatBytes = 0;
-    for (Object result : (Object[]) Partitions.map(child.executeColumnar(), Tuple3.class, (index, batches) -> batches.map(BroadcastJob::encode)).collect()) {
+    for (Object result :
+        (Object[])
+            Partitions.map(
+                    child.executeColumnar(),
+                    Tuple3.class,
+                    (index, batches) -> batches.map(BroadcastJob::encode))
+                .collect()) {
       Tuple3<?, ?, ?> encoded = (Tuple3<?, ?, ?>) result;
       blocks.add((byte[]) encoded._1());
       rows += (Integer) encoded._2();
@@ -89,13 +107,21 @@ final class BroadcastJob {
     rowCount.set(rows);
     dataSize.set(flatBytes + rows * BYTES_PER_ROW);
     if (rows >= maxRows()) {
-      Platform.throwException(QueryExecutionErrors.cannotBroadcastTableOverMaxTableRowsError(maxRows(), rows));
+      Platform.throwException(
+          QueryExecutionErrors.cannotBroadcastTableOverMaxTableRowsError(maxRows(), rows));
     }
     checkBytes(dataSize.value());
 
-    Broadcast<byte[][]> broadcast = spark.broadcastInternal(blocks.toArray(new byte[0][]), /* serializedOnly= */ true, Scala.classTag(byte[][].class));
+    Broadcast<byte[][]> broadcast =
+        spark.broadcastInternal(
+            blocks.toArray(new byte[0][]),
+            /* serializedOnly= */ true,
+            Scala.classTag(byte[][].class));
     broadcastTime.set(NANOSECONDS.toMillis(System.nanoTime() - collected));
-    SQLMetrics.postDriverMetricUpdates(spark, spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()), Scala.seq(List.copyOf(metrics().values())));
+    SQLMetrics.postDriverMetricUpdates(
+        spark,
+        spark.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Scala.seq(List.copyOf(metrics().values())));
     return new BroadcastBlocks(broadcast, BatchSchema.of(child.output()), rows, flatBytes);
   }
 
@@ -115,7 +141,8 @@ final class BroadcastJob {
   /** The blocks, the rows and their flat bytes, in classes that Kryo has registered. */
   private static Tuple3<byte[], Integer, Long> encode(ColumnarBatch batch) {
     NativeBatch rows = (NativeBatch) batch;
-    return new Tuple3<>(Blocks.encode(rows, Codec.LZ4), rows.numRows(), rows.handle().call(JoinTables::flatBytes));
+    return new Tuple3<>(
+        Blocks.encode(rows, Codec.LZ4), rows.numRows(), rows.handle().call(JoinTables::flatBytes));
   }
 
   private long maxRows() {
@@ -127,7 +154,8 @@ final class BroadcastJob {
 
   private void checkBytes(long bytes) {
     if (bytes >= maxBytes) {
-      Platform.throwException(QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(maxBytes, bytes));
+      Platform.throwException(
+          QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(maxBytes, bytes));
     }
   }
 

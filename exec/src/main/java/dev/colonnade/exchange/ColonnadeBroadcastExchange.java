@@ -30,7 +30,8 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
   private final BroadcastMode mode;
   private final SparkPlan child;
   private final transient Memo<BroadcastJob> job = new Memo<>(this::newJob);
-  private final transient Memo<Broadcast<Object>> sparkValue = new Memo<>(() -> job.get().broadcastForSpark(blocks()));
+  private final transient Memo<Broadcast<Object>> sparkValue =
+      new Memo<>(() -> job.get().broadcastForSpark(blocks()));
   private transient volatile @Nullable BroadcastBlocks blocks;
 
   public ColonnadeBroadcastExchange(BroadcastMode mode, SparkPlan child) {
@@ -130,7 +131,9 @@ public final class ColonnadeBroadcastExchange extends SparkBroadcastExchange {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof ColonnadeBroadcastExchange that && mode.equals(that.mode) && child.equals(that.child);
+    return other instanceof ColonnadeBroadcastExchange that
+        && mode.equals(that.mode)
+        && child.equals(that.child);
   }
 
   @Override

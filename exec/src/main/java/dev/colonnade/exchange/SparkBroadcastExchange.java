@@ -1,5 +1,7 @@
 package dev.colonnade.exchange;
 
+import dev.colonnade.Scala;
+import dev.colonnade.plan.ColonnadeOperator;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -8,8 +10,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import dev.colonnade.Scala;
-import dev.colonnade.plan.ColonnadeOperator;
 import java.util.stream.Stream;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -34,14 +34,16 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
 
   private final UUID runId = UUID.randomUUID();
   private final transient Promise<Broadcast<Object>> completion = Promise.apply();
-  private final transient Memo<Future<Broadcast<Object>>> job = new Memo<>(() -> inBackground(this::runTagged));
+  private final transient Memo<Future<Broadcast<Object>>> job =
+      new Memo<>(() -> inBackground(this::runTagged));
 
   /** Runs the child and broadcasts its rows. Called once. */
   abstract Broadcast<Object> runJob();
 
   /** The trait's initializer is never run, since the field has its own. */
   @Override
-  public final void org$apache$spark$sql$execution$exchange$BroadcastExchangeLike$_setter_$runId_$eq(UUID id) {
+  public final void
+      org$apache$spark$sql$execution$exchange$BroadcastExchangeLike$_setter_$runId_$eq(UUID id) {
     throw new UnsupportedOperationException("A broadcast's id doesn't change");
   }
 
@@ -84,7 +86,8 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
       relationFuture().get(timeoutSeconds, TimeUnit.SECONDS);
     } catch (TimeoutException e) {
       cancelBroadcastJob(Option.apply("The corresponding broadcast query has failed."));
-      Platform.throwException(QueryExecutionErrors.executeBroadcastTimeoutError(timeoutSeconds, Option.apply(e)));
+      Platform.throwException(
+          QueryExecutionErrors.executeBroadcastTimeoutError(timeoutSeconds, Option.apply(e)));
     } catch (ExecutionException | InterruptedException e) {
       Platform.throwException(e);
     }
@@ -94,9 +97,14 @@ abstract class SparkBroadcastExchange extends Exchange implements BroadcastExcha
     List<TableIdentifier> tables =
         Scala.list(collectLeaves()).stream()
             .map(leaf -> leaf instanceof ColonnadeOperator ours ? ours.original() : leaf)
-            .flatMap(leaf -> leaf instanceof FileSourceScanExec scan ? Scala.list(scan.tableIdentifier().toList()).stream() : Stream.empty())
+            .flatMap(
+                leaf ->
+                    leaf instanceof FileSourceScanExec scan
+                        ? Scala.list(scan.tableIdentifier().toList()).stream()
+                        : Stream.empty())
             .toList();
-    return QueryExecutionErrors.notEnoughMemoryToBuildAndBroadcastTableError(cause, Scala.seq(tables));
+    return QueryExecutionErrors.notEnoughMemoryToBuildAndBroadcastTableError(
+        cause, Scala.seq(tables));
   }
 
   private Broadcast<Object> runTagged() {

@@ -13,13 +13,15 @@ final class BroadcastExchangeConverter implements OperatorConverter<BroadcastExc
   }
 
   /**
-   * Without AQE, Spark prepares the child of pruning's broadcast as a query of its own, which yields
-   * ordered rows. A join's broadcast is reused for it only if the two come out the same.
+   * Without AQE, Spark prepares the child of pruning's broadcast as a query of its own, which
+   * yields ordered rows. A join's broadcast is reused for it only if the two come out the same.
    */
   @Override
   public Conversion convert(BroadcastExchangeExec node, Demand demand, Planner planner) {
-    SparkPlan child = node.child() instanceof ColonnadeColumnarToRow rows ? rows.child() : node.child();
+    SparkPlan child =
+        node.child() instanceof ColonnadeColumnarToRow rows ? rows.child() : node.child();
     Demand inputDemand = node.conf().adaptiveExecutionEnabled() ? Demand.UNORDERED : Demand.ORDERED;
-    return new Conversion.Native(new ColonnadeBroadcastExchange(node.mode(), planner.batchInput(child, inputDemand)));
+    return new Conversion.Native(
+        new ColonnadeBroadcastExchange(node.mode(), planner.batchInput(child, inputDemand)));
   }
 }

@@ -13,7 +13,11 @@ final class BroadcastHashJoinConverter implements OperatorConverter<BroadcastHas
 
   @Override
   public Conversion convert(BroadcastHashJoinExec node, Demand demand, Planner planner) {
-    return Joins.refusal(node, node.leftKeys()).orElseGet(() -> Joins.convertBroadcast(withPruningConverted(node, planner), node.buildSide(), demand, planner));
+    return Joins.refusal(node, node.leftKeys())
+        .orElseGet(
+            () ->
+                Joins.convertBroadcast(
+                    withPruningConverted(node, planner), node.buildSide(), demand, planner));
   }
 
   /** Under AQE, pruning's broadcast is a stage of its own and is converted as one. */

@@ -45,7 +45,9 @@ import scala.collection.immutable.Seq;
 /** Writes any of Spark's joins as a hash join. */
 record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
   private static final AdvancedExtension KEEP_PROBE_ORDER =
-      AdvancedExtension.newBuilder().setEnhancement(Any.newBuilder().setTypeUrl("colonnade/KeepProbeOrder")).build();
+      AdvancedExtension.newBuilder()
+          .setEnhancement(Any.newBuilder().setTypeUrl("colonnade/KeepProbeOrder"))
+          .build();
 
   /** An input whose keys are all columns. */
   private record Side(Relation relation, List<Integer> keys, @Nullable BroadcastBlocks broadcast) {}
@@ -77,7 +79,8 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
   @Override
   public Relation translate(SparkPlan node, NodeContext context) {
     BaseJoinExec join = (BaseJoinExec) node;
-    AttributeSet needed = context.required().$plus$plus(AttributeSet.apply(join.condition().toList()));
+    AttributeSet needed =
+        context.required().$plus$plus(AttributeSet.apply(join.condition().toList()));
     Side left = side(join.left(), join.leftKeys(), needed, context);
     Side right = side(join.right(), join.rightKeys(), needed, context);
     HashJoinRel.Builder rel =
@@ -85,12 +88,16 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
             .setLeft(left.relation.rel())
             .setRight(right.relation.rel())
             .setType(typeOf(join.joinType()).orElseThrow())
-            .setBuildInput(buildsLeft ? HashJoinRel.BuildInput.BUILD_INPUT_LEFT : HashJoinRel.BuildInput.BUILD_INPUT_RIGHT);
+            .setBuildInput(
+                buildsLeft
+                    ? HashJoinRel.BuildInput.BUILD_INPUT_LEFT
+                    : HashJoinRel.BuildInput.BUILD_INPUT_RIGHT);
     boolean nullAware = node instanceof BroadcastHashJoinExec hash && hash.isNullAwareAntiJoin();
     for (int key = 0; key < left.keys.size(); key++) {
       rel.addKeys(comparison(left.keys.get(key), right.keys.get(key), nullAware));
     }
-    List<Attribute> pair = Stream.concat(left.relation.output().stream(), right.relation.output().stream()).toList();
+    List<Attribute> pair =
+        Stream.concat(left.relation.output().stream(), right.relation.output().stream()).toList();
     if (join.condition().isDefined()) {
       rel.setPostJoinFilter(context.expressions(pair).translate(join.condition().get()));
     }
@@ -98,21 +105,32 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
       rel.setAdvancedExtension(KEEP_PROBE_ORDER);
     }
 
-    List<Attribute> columns = new ArrayList<>(LeftExistence.unapply(join.joinType()).isDefined() ? left.relation.output() : pair);
+    List<Attribute> columns =
+        new ArrayList<>(
+            LeftExistence.unapply(join.joinType()).isDefined() ? left.relation.output() : pair);
     if (join.joinType() instanceof ExistenceJoin existence) {
       columns.add(existence.exists());
     }
     // The node's own attributes, since an outer join changes which of them may be null.
-    List<Attribute> output = Scala.list(node.output()).stream().filter(context.required()::contains).toList();
+    List<Attribute> output =
+        Scala.list(node.output()).stream().filter(context.required()::contains).toList();
     List<ExprId> ids = columns.stream().map(Attribute::exprId).toList();
-    RelCommon.Builder common = context.common(output.stream().map(column -> ids.indexOf(column.exprId())).toList());
+    RelCommon.Builder common =
+        context.common(output.stream().map(column -> ids.indexOf(column.exprId())).toList());
     addSharedTable(buildsLeft ? left : right, common, context);
     return new Relation(Rel.newBuilder().setHashJoin(rel.setCommon(common)).build(), output);
   }
 
-  private static Side side(SparkPlan child, Seq<Expression> givenKeys, AttributeSet needed, NodeContext context) {
-    List<Expression> keys = givenKeys.isEmpty() ? List.of(new Literal(0, DataTypes.IntegerType)) : Scala.list(givenKeys);
-    BroadcastBlocks broadcast = ColonnadeBroadcastExchange.behind(child).map(ColonnadeBroadcastExchange::blocks).orElse(null);
+  private static Side side(
+      SparkPlan child, Seq<Expression> givenKeys, AttributeSet needed, NodeContext context) {
+    List<Expression> keys =
+        givenKeys.isEmpty()
+            ? List.of(new Literal(0, DataTypes.IntegerType))
+            : Scala.list(givenKeys);
+    BroadcastBlocks broadcast =
+        ColonnadeBroadcastExchange.behind(child)
+            .map(ColonnadeBroadcastExchange::blocks)
+            .orElse(null);
     // Other joins may share a broadcast's table, so that has all the columns.
     AttributeSet kept = broadcast != null ? child.outputSet() : needed.intersect(child.outputSet());
     Relation input =
@@ -120,20 +138,33 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
             ? read(broadcast, Scala.list(child.output()), context)
             : context.input(child, kept.$plus$plus(AttributeSet.apply(givenKeys)));
 
-    List<Expression> columns = new ArrayList<>(input.output().stream().filter(kept::contains).toList());
+    List<Expression> columns =
+        new ArrayList<>(input.output().stream().filter(kept::contains).toList());
     List<Integer> positions = new ArrayList<>();
     for (Expression key : keys) {
-      int position = IntStream.range(0, columns.size()).filter(at -> columns.get(at).semanticEquals(key)).findFirst().orElse(columns.size());
+      int position =
+          IntStream.range(0, columns.size())
+              .filter(at -> columns.get(at).semanticEquals(key))
+              .findFirst()
+              .orElse(columns.size());
       if (position == columns.size()) {
         columns.add(key);
       }
       positions.add(position);
     }
-    return new Side(columns.equals(input.output()) ? input : context.project(input, columns), positions, broadcast);
+    return new Side(
+        columns.equals(input.output()) ? input : context.project(input, columns),
+        positions,
+        broadcast);
   }
 
-  private static Relation read(BroadcastBlocks broadcast, List<Attribute> columns, NodeContext context) {
-    return new Relation(Rel.newBuilder().setRead(context.read("batches", inputs -> broadcast.openBatches(), columns)).build(), columns);
+  private static Relation read(
+      BroadcastBlocks broadcast, List<Attribute> columns, NodeContext context) {
+    return new Relation(
+        Rel.newBuilder()
+            .setRead(context.read("batches", inputs -> broadcast.openBatches(), columns))
+            .build(),
+        columns);
   }
 
   private static void addSharedTable(Side build, RelCommon.Builder common, NodeContext context) {
@@ -144,13 +175,15 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
     // The joins of one broadcast have the same keys, except that Spark widens integers and packs
     // them into one. So the keys' columns and types tell their tables apart.
     int[] types = BatchSchema.of(Scala.<Attribute>seq(build.relation.output())).codes();
-    String variant = build.keys.stream().map(key -> "_" + key + "t" + types[key]).reduce("", String::concat);
+    String variant =
+        build.keys.stream().map(key -> "_" + key + "t" + types[key]).reduce("", String::concat);
     common
         .getHintBuilder()
         .addLoadedComputations(
             Hint.LoadedComputation.newBuilder()
                 .setType(Hint.ComputationType.COMPUTATION_TYPE_HASHTABLE)
-                .setComputationIdReference(context.addInput(inputs -> broadcast.openTable(variant))));
+                .setComputationIdReference(
+                    context.addInput(inputs -> broadcast.openTable(variant))));
   }
 
   private static ComparisonJoinKey comparison(int left, int right, boolean nullAware) {
@@ -159,7 +192,10 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
         .setRight(ExpressionTranslator.field(right))
         .setComparison(
             ComparisonJoinKey.ComparisonType.newBuilder()
-                .setSimple(nullAware ? SimpleComparisonType.SIMPLE_COMPARISON_TYPE_MIGHT_EQUAL : SimpleComparisonType.SIMPLE_COMPARISON_TYPE_EQ))
+                .setSimple(
+                    nullAware
+                        ? SimpleComparisonType.SIMPLE_COMPARISON_TYPE_MIGHT_EQUAL
+                        : SimpleComparisonType.SIMPLE_COMPARISON_TYPE_EQ))
         .build();
   }
 }

@@ -43,11 +43,17 @@ final class Joins {
    * @param keepsOrder whether its rows must come in the order of the side that isn't built
    */
   static Conversion convert(SparkPlan join, BuildSide side, boolean keepsOrder, Planner planner) {
-    return over(join, side, planner.pipelineInput(buildChild(join, side), Demand.UNORDERED), keepsOrder, planner);
+    return over(
+        join,
+        side,
+        planner.pipelineInput(buildChild(join, side), Demand.UNORDERED),
+        keepsOrder,
+        planner);
   }
 
   /** The same, for a join whose build side is a broadcast. */
-  static Conversion convertBroadcast(SparkPlan join, BuildSide side, Demand demand, Planner planner) {
+  static Conversion convertBroadcast(
+      SparkPlan join, BuildSide side, Demand demand, Planner planner) {
     SparkPlan build = planner.pipelineInput(buildChild(join, side), Demand.UNORDERED);
     if (ColonnadeBroadcastExchange.behind(build).isEmpty()) {
       return new Conversion.Refused("so does its broadcast");
@@ -59,11 +65,14 @@ final class Joins {
     return join.children().apply(isLeft(side) ? 0 : 1);
   }
 
-  private static Conversion over(SparkPlan join, BuildSide side, SparkPlan build, boolean keepsOrder, Planner planner) {
+  private static Conversion over(
+      SparkPlan join, BuildSide side, SparkPlan build, boolean keepsOrder, Planner planner) {
     Demand demand = keepsOrder ? Demand.ORDERED : Demand.UNORDERED;
     SparkPlan probe = planner.pipelineInput(join.children().apply(isLeft(side) ? 1 : 0), demand);
     List<SparkPlan> inputs = isLeft(side) ? List.of(build, probe) : List.of(probe, build);
-    return new Conversion.Native(new ColonnadeOperator(join.withNewChildren(Scala.seq(inputs)), new JoinTranslator(isLeft(side)), demand));
+    return new Conversion.Native(
+        new ColonnadeOperator(
+            join.withNewChildren(Scala.seq(inputs)), new JoinTranslator(isLeft(side)), demand));
   }
 
   private static Optional<Conversion> refuse(String reason) {

@@ -1,8 +1,8 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.substrait.Demand;
-import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
@@ -19,7 +19,8 @@ final class NestedLoopJoinConverter implements OperatorConverter<BroadcastNested
     if (keepsBroadcastRows(node.joinType(), Joins.isLeft(node.buildSide()))) {
       return new Conversion.Refused("no one task knows which rows of its broadcast have a match");
     }
-    return Joins.refusal(node, node.leftKeys()).orElseGet(() -> Joins.convertBroadcast(node, node.buildSide(), demand, planner));
+    return Joins.refusal(node, node.leftKeys())
+        .orElseGet(() -> Joins.convertBroadcast(node, node.buildSide(), demand, planner));
   }
 
   private static boolean keepsBroadcastRows(JoinType type, boolean broadcastsLeft) {

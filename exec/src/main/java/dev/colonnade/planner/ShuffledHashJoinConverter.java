@@ -12,6 +12,7 @@ final class ShuffledHashJoinConverter implements OperatorConverter<ShuffledHashJ
   @Override
   public Conversion convert(ShuffledHashJoinExec node, Demand demand, Planner planner) {
     boolean keepsOrder = demand.ordered() && node.outputOrdering().nonEmpty();
-    return Joins.refusal(node, node.leftKeys()).orElseGet(() -> Joins.convert(node, node.buildSide(), keepsOrder, planner));
+    return Joins.refusal(node, node.leftKeys())
+        .orElseGet(() -> Joins.convert(node, node.buildSide(), keepsOrder, planner));
   }
 }

@@ -19,7 +19,9 @@ final class SizeEstimates {
   static double bytes(SparkPlan plan) {
     List<SparkPlan> children = Scala.list(plan.children());
     if (children.isEmpty()) {
-      return statistics(plan).map(known -> known.sizeInBytes().doubleValue()).getOrElse(() -> Double.MAX_VALUE);
+      return statistics(plan)
+          .map(known -> known.sizeInBytes().doubleValue())
+          .getOrElse(() -> Double.MAX_VALUE);
     }
     if (!(plan instanceof BaseJoinExec join)) {
       return children.stream().mapToDouble(SizeEstimates::rows).sum() * rowBytes(plan);
@@ -40,6 +42,9 @@ final class SizeEstimates {
   }
 
   private static double rowBytes(SparkPlan plan) {
-    return Long.BYTES + Scala.list(plan.output()).stream().mapToDouble(column -> column.dataType().defaultSize()).sum();
+    return Long.BYTES
+        + Scala.list(plan.output()).stream()
+            .mapToDouble(column -> column.dataType().defaultSize())
+            .sum();
   }
 }

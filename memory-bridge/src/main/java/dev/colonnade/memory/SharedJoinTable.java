@@ -29,13 +29,18 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
   /** Each latch opens when the task that builds that table has stored it or given up. */
   private static final Map<BlockId, CountDownLatch> BUILDING = new ConcurrentHashMap<>();
 
+  /** The room that each recently refused table had, so that not every task tries again. */
+  private static final Map<BlockId, Long> REFUSED = new ConcurrentHashMap<>();
+
+  private static final int MAX_REFUSALS_KEPT = 256;
+
   private final BlockManager blocks = SparkEnv.get().blockManager();
   private final BlockId id;
   private final long minBytes;
   private @Nullable StoredJoinTable table;
 
-  /** Reading it to its end gives up the block's read lock. */
-  private @Nullable Iterator<Object> blockValues;
+  /** Spark doesn't evict a locked block, so the table stays charged while it is probed. */
+  private boolean holdsReadLock;
 
   private SharedJoinTable(BlockId id, long minBytes) {
     this.id = id;
@@ -88,8 +93,8 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
     if (block.isEmpty()) {
       return 0;
     }
-    blockValues = block.get().data();
-    StoredJoinTable stored = (StoredJoinTable) blockValues.next();
+    holdsReadLock = true;
+    StoredJoinTable stored = (StoredJoinTable) block.get().data().next();
     long pointer = stored.beginProbing();
     table = pointer == 0 ? null : stored;
     return pointer;
@@ -99,14 +104,14 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
     MemoryManager manager = SparkEnv.get().memoryManager();
     // A table can't spill, so those in use leave half of the memory to the tasks that probe them.
     long maxBytes = StorageMemory.availableBytes(manager) / 2 - StoredJoinTable.probedBytes();
-    if (minBytes > maxBytes) {
+    if (minBytes > maxBytes || maxBytes < 2 * REFUSED.getOrDefault(id, 0L)) {
       return false;
     }
     StoredJoinTable built;
     try {
       built = StoredJoinTable.build(new StorageMemory(manager, id, maxBytes), builder);
     } catch (StorageMemory.Refused e) {
-      return false;
+      return refuse(maxBytes);
     }
     boolean offHeap = manager.tungstenMemoryMode() == MemoryMode.OFF_HEAP;
     StorageLevel level =
@@ -120,7 +125,15 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
         built.close();
       }
     }
-    return stored;
+    return stored || refuse(maxBytes);
+  }
+
+  private boolean refuse(long roomBytes) {
+    if (REFUSED.size() >= MAX_REFUSALS_KEPT) {
+      REFUSED.clear();
+    }
+    REFUSED.put(id, roomBytes);
+    return false;
   }
 
   @Override
@@ -129,8 +142,9 @@ public final class SharedJoinTable implements JoinTables.Source, AutoCloseable {
       table.endProbing();
       table = null;
     }
-    while (blockValues != null && blockValues.hasNext()) {
-      blockValues.next();
+    if (holdsReadLock) {
+      holdsReadLock = false;
+      blocks.releaseLock(id, Option.empty());
     }
   }
 }
