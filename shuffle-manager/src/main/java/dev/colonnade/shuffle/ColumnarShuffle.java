@@ -41,6 +41,8 @@ public final class ColumnarShuffle extends ShuffleDependency<Object, InternalRow
   private final boolean checksumsRows;
 
   /**
+   * Registers the shuffle with Spark. Nothing runs yet.
+   *
    * @param batches native ones, which begin with the columns of {@code schema}
    * @param dataSize gets the size that the rows have as UnsafeRows
    */
