@@ -47,6 +47,11 @@ class SortTest {
   }
 
   @Test
+  void aTopNReadsOnlyTheStartOfASortedInput() {
+    SQL.assertNativeInOrder("SELECT id FROM range(0, 1000000000000000, 1, 2) ORDER BY id LIMIT 3");
+  }
+
+  @Test
   void aLimitHidesTheErrorOfALaterRow() {
     SQL.assertSameRows(
             "SELECT sum(x) FROM (SELECT 100 DIV (50 - id) AS x FROM range(0, 99, 1, 1) LIMIT 20)")

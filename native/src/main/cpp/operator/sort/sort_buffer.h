@@ -10,7 +10,7 @@
 namespace colonnade {
 
 // Rows that are appended, sorted stably and then read once. It takes the memory for sorting as the
-// rows come, so that a spill needs none. The keys must outlive it. One thread at a time.
+// rows come, so that a spill needs little. The keys must outlive it. One thread at a time.
 //
 // Rows are radix-sorted by one word of their keys at a time, and only ties go on to the next.
 class SortBuffer : public BatchSource {

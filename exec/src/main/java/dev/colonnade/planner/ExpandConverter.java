@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.ExpandExec;
 import scala.collection.immutable.Seq;
 
@@ -34,10 +35,20 @@ final class ExpandConverter implements OperatorConverter<ExpandExec>, RelTransla
       return new Conversion.Refused("it has no columns");
     }
     if (demand.ordered()
-        && !node.output().exists(column -> PROJECTION_NUMBERS.contains(column.name()))) {
+        && IntStream.range(0, node.output().size())
+            .noneMatch(field -> numbersProjections(node, field))) {
       return new Conversion.Refused("the order of its rows may matter");
     }
     return planner.operator(node, this, demand, Planner.inputDemand(node, demand));
+  }
+
+  private static boolean numbersProjections(ExpandExec node, int field) {
+    List<Expression> values =
+        Scala.list(node.projections()).stream().map(projection -> projection.apply(field)).toList();
+    return PROJECTION_NUMBERS.contains(node.output().apply(field).name())
+        && values.stream()
+            .allMatch(
+                value -> value instanceof Literal literal && literal.value() instanceof Number);
   }
 
   @Override

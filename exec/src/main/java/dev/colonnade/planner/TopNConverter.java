@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
@@ -38,8 +39,9 @@ final class TopNConverter
     if (refusal.isPresent()) {
       return new Conversion.Refused(refusal.get());
     }
+    Demand inputDemand = isInputSorted(node) ? Demand.ORDERED : Demand.UNORDERED;
     if (node.child().outputPartitioning().numPartitions() == 1) {
-      return planner.operator(node, this, demand, Demand.UNORDERED);
+      return planner.operator(node, this, demand, inputDemand);
     }
     List<Attribute> used =
         Scala.list(node.child().output()).stream().filter(node.references()::contains).toList();
@@ -47,7 +49,7 @@ final class TopNConverter
         new TakeOrderedAndProjectExec(
             node.limit(), node.sortOrder(), Scala.<NamedExpression>seq(used), node.child(), 0);
     local.copyTagsFrom(node);
-    Conversion converted = planner.operator(local, this, Demand.SHUFFLED, Demand.UNORDERED);
+    Conversion converted = planner.operator(local, this, Demand.SHUFFLED, inputDemand);
     SparkPlan exchange =
         new ShuffleExchangeExec(
             SinglePartition$.MODULE$,
@@ -68,7 +70,7 @@ final class TopNConverter
     Relation sorted =
         Sorts.sort(
             context.input(node.child(), node.references()),
-            Scala.list(node.sortOrder()),
+            isInputSorted(node) ? List.of() : Scala.list(node.sortOrder()),
             AttributeSet.apply(Scala.seq(columns)),
             context);
     return context.project(Sorts.limit(sorted, node.limit(), node.offset(), context), columns);
@@ -77,5 +79,10 @@ final class TopNConverter
   @Override
   public boolean spills() {
     return true;
+  }
+
+  /** Then only its first rows are read, however many there are. */
+  private static boolean isInputSorted(TakeOrderedAndProjectExec node) {
+    return SortOrder.orderingSatisfies(node.child().outputOrdering(), node.sortOrder());
   }
 }
