@@ -40,8 +40,9 @@ const InputRegistration kBatches("batches",
 
 // Over a long[] of the start, the step and the count.
 const InputRegistration kRange("range", [](JavaObject input) -> std::unique_ptr<PlanHost::Input> {
+  const JavaObject array = std::move(input);
   std::array<jlong, 3> numbers{};
-  Env()->GetLongArrayRegion(static_cast<jlongArray>(input.get()), 0, numbers.size(),
+  Env()->GetLongArrayRegion(static_cast<jlongArray>(array.get()), 0, numbers.size(),
                             numbers.data());
   CheckJavaException(Env());
   auto range = std::make_unique<plan::RangeInput>();

@@ -90,8 +90,9 @@ Bytes ChunkWindow::Fetch(int64_t offset, int64_t size, bool read_ahead) {
   if (offset < begin_ || offset + size > end_) {
     const int64_t kept = offset >= begin_ && offset < end_ ? end_ - offset : 0;
     // Even a large page is read with some more, which likely holds the next header.
-    const int64_t wanted =
-        read_ahead || file_.is_remote() ? std::max(size + kReadAlignment, file_.window_bytes()) : size;
+    const int64_t wanted = read_ahead || file_.is_remote()
+                               ? std::max(size + kReadAlignment, file_.window_bytes())
+                               : size;
     const int64_t end =
         std::max(offset + size, std::min(RoundUp(offset + wanted, kReadAlignment), chunk_end_));
     const Buffer old = buffer_;

@@ -1,5 +1,7 @@
 // How expressions share a batch with the JVM. Their values are tested against Spark, in SQL.
-#include <numeric>
+#include <gtest/gtest.h>
+
+#include <map>
 
 #include "expr/functions.h"
 #include "operator/project.h"

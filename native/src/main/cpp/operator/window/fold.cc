@@ -36,13 +36,14 @@ class FoldOf final : public Fold {
   Vector Running(const Vector& values, const Selection& starts) override {
     const Vector flat = AsInput(values);
     State state = running_;
-    Vector results = Collect(starts.size(), [&, initial = initial_, in = flat.data<In>(),
-                                             validity = flat.validity_words(),
-                                             starts = starts.words()](int32_t row) -> const State& {
-      if (bits::Test(starts, row)) state = initial;
-      Add(state, in, validity, row);
-      return state;
-    });
+    Vector results =
+        Collect(starts.size(),
+                [&, initial = initial_, in = flat.data<In>(), validity = flat.validity_words(),
+                 starts = starts.words()](int32_t row) -> const State& {
+                  if (bits::Test(starts, row)) state = initial;
+                  Add(state, in, validity, row);
+                  return state;
+                });
     running_ = state;
     if constexpr (kOfStrings) {
       results.heaps = flat.heaps;
@@ -57,13 +58,13 @@ class FoldOf final : public Fold {
       ThrowInternalError("a sliding frame has no strings", __func__);
     } else {
       const Vector flat = AsInput(values);
-      return Collect(frames.size(), [&, in = flat.data<In>(),
-                                     validity = flat.validity_words()](int32_t index) {
-        State state = initial_;
-        const auto [begin, end] = frames[index];
-        for (int32_t row = begin; row < end; ++row) Add(state, in, validity, row);
-        return state;
-      });
+      return Collect(frames.size(),
+                     [&, in = flat.data<In>(), validity = flat.validity_words()](int32_t index) {
+                       State state = initial_;
+                       const auto [begin, end] = frames[index];
+                       for (int32_t row = begin; row < end; ++row) Add(state, in, validity, row);
+                       return state;
+                     });
     }
   }
 

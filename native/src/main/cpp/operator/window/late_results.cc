@@ -204,9 +204,9 @@ LateResultsPtr MakeSlidingFold(const WindowCall& call, Type argument,
                                const OperatorContext& context) {
   const int64_t first = call.frame.first.value_or(INT64_MIN);
   const int64_t last = call.frame.last.value_or(INT64_MAX);
-  COLONNADE_CHECK(std::min(first, last) >= -kMaxSlidingOffset &&
-                      std::max(first, last) <= kMaxSlidingOffset,
-                  "a sliding frame stays near its row");
+  COLONNADE_CHECK(
+      std::min(first, last) >= -kMaxSlidingOffset && std::max(first, last) <= kMaxSlidingOffset,
+      "a sliding frame stays near its row");
   return std::make_unique<SlidingFold>(MakeFold(call, argument, context.pool), first, last,
                                        context);
 }

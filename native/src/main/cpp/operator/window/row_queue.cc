@@ -19,7 +19,9 @@ constexpr int64_t kReadBytes = 256 * kKiB;
 }  // namespace
 
 RowQueue::RowQueue(Schema schema, const OperatorContext& context)
-    : schema_(std::move(schema)), context_(context), spillable_(context.pool, [this] { Spill(); }) {}
+    : schema_(std::move(schema)),
+      context_(context),
+      spillable_(context.pool, [this] { Spill(); }) {}
 
 void RowQueue::Push(RowSpan rows) {
   if (rows.count == 0) return;

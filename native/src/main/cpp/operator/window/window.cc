@@ -98,7 +98,8 @@ class Window final : public Operator {
       } else if (call.function == WindowFunction::kShift) {
         add_alone(call.argument, position, MakeShift(call.type, call.offset, context_));
       } else if (first && !by_peers) {
-        add_alone(call.argument, position, MakeSlidingFold(call, spec.input[call.argument], context_));
+        add_alone(call.argument, position,
+                  MakeSlidingFold(call, spec.input[call.argument], context_));
       } else if (!last) {
         at_partition_end.Add(AddRunningFold(call), position);
       } else if (by_peers) {
@@ -124,7 +125,7 @@ class Window final : public Operator {
 
   int AddRanking(const WindowCall& call) {
     return AddEarlyColumn([ranking = Ranking(call.function), &pool = context_.pool](
-                                         const Batch&, const Boundaries& boundaries) mutable {
+                              const Batch&, const Boundaries& boundaries) mutable {
       return ranking.Next(boundaries, pool);
     });
   }
@@ -134,10 +135,10 @@ class Window final : public Operator {
     COLONNADE_CHECK(first ? *first == 0 && last == 0 : last <= 0, "a frame is one that grows");
     const auto starts = first ? &Boundaries::peer_starts : &Boundaries::partition_starts;
     const std::shared_ptr<Fold> fold = MakeFold(call, input_schema_[call.argument], context_.pool);
-    return AddEarlyColumn([fold, starts, argument = call.argument](
-                                         const Batch& batch, const Boundaries& boundaries) {
-      return fold->Running(batch.columns[argument], boundaries.*starts);
-    });
+    return AddEarlyColumn(
+        [fold, starts, argument = call.argument](const Batch& batch, const Boundaries& boundaries) {
+          return fold->Running(batch.columns[argument], boundaries.*starts);
+        });
   }
 
   void AddLane(const Group& group, LateResultsPtr late) {
