@@ -43,14 +43,15 @@ Kernel FromDecimal(Type from) {
     const decimal::Reader values(call.arguments[0]);
     return call.Map<To>([&](int32_t row, To& out) {
       const Int128 value = values[row];
+      const bool exact_as_double = value > -kExactDoubleBound && value < kExactDoubleBound;
       if constexpr (std::is_floating_point_v<To>) {
         out = static_cast<double>(static_cast<int64_t>(value)) / static_cast<double>(unit);
-        return std::is_same_v<To, double> && from.scale <= kMaxExactPowerOfTen &&
-               value > -kExactDoubleBound && value < kExactDoubleBound;
+        return std::is_same_v<To, double> && from.scale <= kMaxExactPowerOfTen && exact_as_double;
       } else {
         const Int128 whole = value / unit;
         out = static_cast<To>(whole);
-        return out == whole;
+        // Spark's checked casts to under 64 bits go through a double, which may round up.
+        return out == whole && (sizeof(To) == 8 || exact_as_double);
       }
     });
   };

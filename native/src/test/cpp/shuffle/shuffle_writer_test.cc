@@ -106,7 +106,7 @@ TEST_F(ShuffleWriterTest, AFailedSpillFailsTheWriter) {
   task_.free_disk_bytes = 0;
   EXPECT_THROW(task_.memory().Reclaim(INT64_MAX), testing::DiskFull);
   Segments segments;
-  EXPECT_THROW(writer.Finish(segments), InternalError);
+  EXPECT_THROW(writer.Finish(segments), testing::DiskFull);
 }
 
 TEST_F(ShuffleWriterTest, TheRowChecksumIgnoresOrderAndEncoding) {

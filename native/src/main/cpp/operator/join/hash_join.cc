@@ -45,7 +45,6 @@ void HashJoin::OfferKeyFilter(int column, std::shared_ptr<const KeyFilter> filte
 std::optional<Batch> HashJoin::Next() {
   Lock lock(spillable_);
   try {
-    if (spill_failure_) std::rethrow_exception(spill_failure_);
     while (phase_ != Phase::kEnd) {
       context_.task.CheckCancelled();
       if (std::optional<Batch> output = Step(lock)) return output;
@@ -92,7 +91,6 @@ std::optional<Batch> HashJoin::Pull(Operator& input, RunReader* run, Lock& lock)
   lock.unlock();
   std::optional<Batch> batch = input.Next();
   lock.lock();
-  if (spill_failure_) std::rethrow_exception(spill_failure_);
   return batch;
 }
 
@@ -173,12 +171,7 @@ void HashJoin::GiveMemoryBack() {
   if (!table_ || !table_->owns_table() || table_->table().bytes() < min_spill_bytes_) return;
   // A table of the same size would only be taken away again.
   if (!IsFirstPass()) max_table_bytes_ = table_->table().bytes() / 2;
-  try {
-    SpillTable();
-  } catch (...) {
-    spill_failure_ = std::current_exception();
-    throw;
-  }
+  SpillTable();
 }
 
 void HashJoin::QueuePartitions() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -87,8 +86,6 @@ class HashJoin final : public Operator {
   std::unique_ptr<TableJoin> table_;
   std::unique_ptr<Partitions> build_partitions_;
   std::unique_ptr<Partitions> probe_partitions_;
-  // What a spill on behalf of another consumer threw, which left rows unwritten.
-  std::exception_ptr spill_failure_;
   Spillable spillable_;
 };
 

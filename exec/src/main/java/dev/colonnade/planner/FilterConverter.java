@@ -13,8 +13,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.execution.FilterExec;
@@ -51,7 +53,8 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
     List<Expression> rest = conditions.subList(pushed, conditions.size());
     if (pushed > 0) {
       AttributeSet needed = context.required().$plus$plus(AttributeSet.apply(Scala.seq(rest)));
-      input = pushInto(input, conditions.subList(0, pushed), needed, context);
+      input =
+          pushInto(input, withoutImpliedNullChecks(conditions.subList(0, pushed)), needed, context);
     }
     return rest.isEmpty()
         ? context.project(input, input.output())
@@ -69,6 +72,23 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
         .getEmitBuilder()
         .addAllOutputMapping(kept.stream().map(scan::column).toList());
     return new Relation(Rel.newBuilder().setRead(read).build(), kept);
+  }
+
+  /** Among conditions that can't fail, a comparison makes its column's null check redundant. */
+  private static List<Expression> withoutImpliedNullChecks(List<Expression> conditions) {
+    Set<Expression> compared =
+        conditions.stream()
+            .filter(
+                condition -> condition instanceof BinaryComparison && condition.nullIntolerant())
+            .flatMap(comparison -> Scala.list(comparison.children()).stream())
+            .map(Expression::canonicalized)
+            .collect(Collectors.toSet());
+    return conditions.stream()
+        .filter(
+            condition ->
+                !(condition instanceof IsNotNull check
+                    && compared.contains(check.child().canonicalized())))
+        .toList();
   }
 
   private static boolean isUnfilteredScan(Rel rel) {

@@ -1,5 +1,6 @@
 package dev.colonnade.scan;
 
+import dev.colonnade.engine.Checksums;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
@@ -118,17 +119,38 @@ final class LocalFileBytes implements FileBytes {
             sums,
             CHECKSUM_HEADER_BYTES + firstSum * Integer.BYTES,
             ByteBuffer.allocate(sumCount * Integer.BYTES));
+    int headBytes = (int) Math.min(count, Math.floorMod(-offset, (long) bytesPerSum));
+    int firstWhole = headBytes > 0 ? 1 : 0;
+    int[] whole = new int[(count - headBytes) / bytesPerSum];
+    int known =
+        bytes.isDirect() && Checksums.crc32OfChunks(bytes, headBytes, bytesPerSum, whole)
+            ? whole.length
+            : 0;
     for (int sum = 0; sum < sumCount; sum++) {
       long begin = (firstSum + sum) * bytesPerSum;
-      long end = Math.min(begin + bytesPerSum, length);
-      crc.reset();
-      addUnread(begin, offset);
-      crc.update(bytes.limit((int) Math.min(end - offset, count)));
-      addUnread(offset + count, end);
-      if ((int) crc.getValue() != expected.getInt()) {
+      int actual =
+          sum >= firstWhole && sum < firstWhole + known
+              ? whole[sum - firstWhole]
+              : sumFrom(begin, offset, bytes);
+      if (actual != expected.getInt()) {
         throw new ChecksumException("Checksum error: " + path + " at " + begin, begin);
       }
     }
+  }
+
+  /**
+   * The sum of the chunk at {@code begin}, which the bytes read at {@code offset} may not cover.
+   */
+  private int sumFrom(long begin, long offset, ByteBuffer bytes) throws IOException {
+    long end = Math.min(begin + bytesPerSum, length);
+    crc.reset();
+    addUnread(begin, offset);
+    crc.update(
+        bytes
+            .limit((int) Math.min(end - offset, bytes.capacity()))
+            .position((int) Math.max(begin - offset, 0)));
+    addUnread(offset + bytes.capacity(), end);
+    return (int) crc.getValue();
   }
 
   /** Adds the bytes that share a sum with the first or last of those asked for, if any. */
