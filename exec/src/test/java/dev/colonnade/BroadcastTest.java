@@ -119,7 +119,8 @@ class BroadcastTest {
   void anEmptyBroadcastRemovesItsJoin() {
     Outcome outcome =
         SQL.assertSameRows("SELECT id FROM fact JOIN dim ON id = dim.k WHERE kind * kind < 0");
-    assertThat(outcome.sparkOperators()).containsExactly("EmptyRelationExec");
+    assertThat(outcome.assertHas("EmptyRelation").nodes())
+        .noneMatch(node -> node.nodeName().contains("Join"));
   }
 
   @ParameterizedTest

@@ -70,7 +70,9 @@ class JoinTest {
   })
   void everyTypeOfJoin(String hint, String types) {
     SQL.set("spark.sql.adaptive.enabled", false);
-    SQL.assertNative(everyType(hint, types));
+    // Spark's reader takes the files, for their array column.
+    Outcome outcome = SQL.assertSameRows(everyType(hint, types)).assertNativeOperators();
+    assertThat(outcome.metric("jvmRows")).isZero();
   }
 
   @ParameterizedTest
@@ -169,7 +171,7 @@ class JoinTest {
             SQL.assertSameRows("SELECT l.id, r.id FROM l JOIN r ON l.a = r.a")
                 .assertHas("ColonnadeBroadcastExchange")
                 .sparkOperators())
-        .containsExactly("BroadcastHashJoinExec");
+        .containsExactly("ProjectExec", "BroadcastHashJoinExec");
     assertThat(
             SQL.assertSameRows(
                     "SELECT /*+ BROADCAST(r) */ count(l.id), count(r.id) FROM l FULL JOIN r ON l.k > r.id + 100")

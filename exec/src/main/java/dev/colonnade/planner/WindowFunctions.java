@@ -157,7 +157,8 @@ final class WindowFunctions {
         || (compares && !BatchSchema.isTransparent(type))) {
       return Optional.of(use + " over a window has no native form");
     }
-    return frame.slides() && BatchSchema.columnType(type).orElseThrow().kind() == ColumnType.Kind.BYTES
+    return frame.slides()
+            && BatchSchema.columnType(type).orElseThrow().kind() == ColumnType.Kind.BYTES
         ? Optional.of(use + " over a sliding frame has no native form")
         : Optional.empty();
   }
@@ -172,7 +173,8 @@ final class WindowFunctions {
         : Optional.empty();
   }
 
-  private static Expression shift(FrameLessOffsetWindowFunction shift, WindowPrimitives primitives) {
+  private static Expression shift(
+      FrameLessOffsetWindowFunction shift, WindowPrimitives primitives) {
     Expression input = shift.input();
     // Java can't name a method that is called "default".
     Expression fallback = ((Expression) shift).children().last();

@@ -115,11 +115,7 @@ final class WindowPrimitives {
               .setValue(ExpressionTranslator.column(columns.add(call.argument()))));
     }
     if (call.offset() != 0) {
-      function
-          .addArgumentsBuilder()
-          .getValueBuilder()
-          .getLiteralBuilder()
-          .setI64(call.offset());
+      function.addArgumentsBuilder().getValueBuilder().getLiteralBuilder().setI64(call.offset());
     }
     if (call.ignoresNulls()) {
       function.addOptions(Functions.option("nulls", "IGNORE"));

@@ -127,7 +127,7 @@ final class ExpressionTable {
     when(
         Cast.class,
         e ->
-            e.child().dataType().equals(e.dataType()) && !(e.dataType() instanceof DecimalType)
+            e.child().dataType().equals(e.dataType())
                 || isNumericCast(e.child().dataType(), e.dataType()),
         ExpressionTable::cast);
     when(

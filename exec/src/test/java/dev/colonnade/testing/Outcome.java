@@ -91,7 +91,7 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
 
   /** Asserts that the final plan has nodes with these names in EXPLAIN. */
   public Outcome assertHas(String... nodeNames) {
-    assertThat(nodes().stream().map(node -> node.nodeName().split(" ")[0]))
+    assertThat(nodes().stream().map(node -> node.nodeName().split(" ", 2)[0]))
         .as("%s", plan)
         .contains(nodeNames);
     return this;
