@@ -42,11 +42,12 @@ class RepeatableOrder final : public Operator {
   RepeatableOrder(OperatorPtr input, const Schema& schema, TaskServices& task) {
     const Schema sorted_types = WithFloatsAsIntegers(schema);
     std::vector<SortKey> keys;
+    keys.reserve(schema.size());
     for (int column = 0; column < std::ssize(schema); ++column)
       keys.push_back({column, sorted_types[column]});
     // Numbers usually decide, and cost less.
-    std::ranges::stable_partition(
-        keys, [](const SortKey& key) { return key.type.kind != TypeKind::kString; });
+    std::stable_partition(keys.begin(), keys.end(),
+                          [](const SortKey& key) { return key.type.kind != TypeKind::kString; });
     sorted_ = std::make_unique<Reinterpret>(
         MakeSort(std::make_unique<Reinterpret>(std::move(input), sorted_types), sorted_types,
                  std::move(keys), kNoLimit,

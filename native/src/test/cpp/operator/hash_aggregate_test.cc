@@ -159,6 +159,7 @@ std::vector<Row> AggregateValues(const AggregateCall& call, const std::vector<T>
                                  bool one_batch) {
   FakeTask task;
   std::vector<Batch> batches;
+  batches.reserve(values.size());
   for (const T value : values) batches.push_back({1, {VectorOf<T>({value}, task.pool())}});
   if (one_batch) {
     batches = {{static_cast<int32_t>(values.size()),

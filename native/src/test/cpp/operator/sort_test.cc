@@ -117,9 +117,9 @@ TEST(SortTest, MatchesAStableSortWhenSpilledAtRandom) {
 
 TEST(SortTest, OrdersStringsThatShareLongPrefixes) {
   FakeTask task;
-  std::vector<Cell> strings;
+  std::vector<Cell> strings(900);
   for (int i = 0; i < 900; ++i)
-    strings.emplace_back(std::string(i * 37 % 150, '\0') + std::string(i % 3, 'a' + i % 2));
+    strings[i].emplace(std::string(i * 37 % 150, '\0') + std::string(i % 3, 'a' + i % 2));
   const std::vector<Batch> batches = {{900, {StringsOf(strings, task.pool())}}};
   const std::vector<SortKey> keys = {{0, {TypeKind::kString}}};
   const OperatorPtr sort =

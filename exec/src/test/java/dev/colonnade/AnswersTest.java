@@ -21,6 +21,8 @@ class AnswersTest {
 
   private static final Pattern CONF = Pattern.compile("^-- conf: (.+?)=(.*)$", Pattern.MULTILINE);
 
+  private static final Pattern STATEMENT_END = Pattern.compile(";$\\s*", Pattern.MULTILINE);
+
   static List<Named<String>> cases() throws IOException {
     try (InputStream file = AnswersTest.class.getResourceAsStream("answers.sql")) {
       return Arrays.stream(
@@ -39,7 +41,8 @@ class AnswersTest {
   @MethodSource("cases")
   void givesSparksAnswer(String block) {
     CONF.matcher(block).results().forEach(setting -> SQL.set(setting.group(1), setting.group(2)));
-    for (String statement : CONF.matcher(block).replaceAll("").strip().split("(?m);$\\s*")) {
+    for (String statement :
+        STATEMENT_END.splitAsStream(CONF.matcher(block).replaceAll("").strip()).toList()) {
       if (statement.startsWith("SELECT")) {
         assertSparksAnswer(statement);
       } else {

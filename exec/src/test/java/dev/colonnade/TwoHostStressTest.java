@@ -154,11 +154,11 @@ class TwoHostStressTest {
         .containsExactly(200, 200);
     assertThat(
             context
-                .parallelize(IntStream.range(0, 800).boxed().toList(), 2)
-                .mapToPair(key -> new Tuple2<>(key % 40, new byte[1 << 20]))
+                .parallelize(IntStream.range(0, 50_000).boxed().toList(), 2)
+                .mapToPair(key -> new Tuple2<>(key % 4000, new byte[16 << 10]))
                 .groupByKey(2)
                 .count())
-        .isEqualTo(40);
+        .isEqualTo(4000);
 
     spark.udf().register("hoard", functions.udaf(new Hoard(), Encoders.LONG()));
     assertThat(spark.sql("SELECT hoard(id) FROM range(0, 1000, 1, 2)").first().getLong(0))

@@ -216,6 +216,7 @@ class FileScanTest {
     }
 
     @Override
+    @SuppressWarnings("InputStreamSlowMultibyteRead") // So that one place counts the requests.
     public FSDataInputStream open(org.apache.hadoop.fs.Path path, int bufferSize)
         throws IOException {
       byte[] bytes = Files.readAllBytes(pathToFile(path).toPath());
