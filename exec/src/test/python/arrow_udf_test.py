@@ -1,16 +1,17 @@
 """Vectorized UDFs give Spark's results from native batches. Run it with `./run test python`."""
 
 import os
+import re
 import unittest
 from typing import Iterator
 
 import pandas as pd
 import pyarrow as pa
 from pyspark.errors import PythonException
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 
-NATIVE = "ColonnadeArrowEvalPython"
+NATIVE = re.compile(r"Colonnade\w+(Python|InPandas|InArrow)")
 FLAT_VALUES = [
     "n % 3 = 0",
     "tinyint(n % 100)",
@@ -28,6 +29,11 @@ FLAT_VALUES = [
     "cast(timestamp_seconds(n) AS timestamp_ntz)",
     "make_dt_interval(int(n))",
 ]
+NESTED_VALUES = [
+    "if(n > 0, sequence(0, n % 9), null)",
+    "if(n % 5 > 0, named_struct('a', n, 'b', array(string(n), null)), null)",
+    "if(n % 4 > 0, map(string(id), array(named_struct('c', n / 7))), null)",
+]
 
 
 def spark():
@@ -38,6 +44,20 @@ def numbers(count=12000):
     """The filter leaves batches whose sizes aren't multiples of 8."""
     ids = spark().range(0, count, 1, 1).where("id % 7 > 0")
     return ids.selectExpr("id", "if(id % 11 = 0, null, id) AS n")
+
+
+def every_type(count=12000):
+    values = FLAT_VALUES + NESTED_VALUES
+    return numbers(count).selectExpr(*(f"{e} AS c{i}" for i, e in enumerate(values)))
+
+
+def groups(count=9000):
+    """One group spans several batches, one has a null key, and some have a single row."""
+    return numbers(count).selectExpr("if(n > 100, 0, n % 60) AS k", "id", "n / 4 AS v")
+
+
+def unchanged(batches):
+    yield from batches
 
 
 def setUpModule():
@@ -67,21 +87,24 @@ class ArrowUdfTest(unittest.TestCase):
 
     def assert_sparks_rows(self, query, native=True):
         self.set("spark.colonnade.enabled", False)
-        expected = query().collect()
+        expected = sorted(map(repr, query().collect()))
         self.set("spark.colonnade.enabled", True)
         result = query()
-        self.assertTrue(result.collect() == expected, "The rows differ from Spark's")
+        rows = sorted(map(repr, result.collect()))
+        self.assertTrue(rows == expected, "The rows differ from Spark's")
         plan = result._jdf.queryExecution().executedPlan().toString()
-        self.assertEqual(NATIVE in plan, native, plan)
+        self.assertEqual(bool(NATIVE.search(plan)), native, plan)
 
-    def test_every_flat_type_goes_there_and_back(self):
+    def test_every_type_goes_there_and_back(self):
         def same(values: pa.Array) -> pa.Array:
             return values
 
         def query():
-            table = numbers().selectExpr(*(f"{e} AS c{i}" for i, e in enumerate(FLAT_VALUES)))
+            table = every_type()
             return table.select("*", *(F.arrow_udf(same, f.dataType)(f.name) for f in table.schema))
 
+        self.assert_sparks_rows(query)
+        self.set("spark.sql.execution.arrow.useLargeVarTypes", True)
         self.assert_sparks_rows(query)
 
     def test_batches_end_where_sparks_do(self):
@@ -90,7 +113,7 @@ class ArrowUdfTest(unittest.TestCase):
             return (ids - ids.min()) * 100000 + len(texts)
 
         def query():
-            return numbers().select(place("id", F.expr("repeat('x', n % 40)")))
+            return numbers().select(place("id", F.expr("array_repeat(repeat('x', n % 40), int(n % 3))")))
 
         for key, limit in [("maxRecordsPerBatch", 5003), ("maxBytesPerBatch", 30000)]:
             with self.subTest(key):
@@ -141,15 +164,100 @@ class ArrowUdfTest(unittest.TestCase):
             results = []
             for enabled in [False, True]:
                 self.set("spark.colonnade.enabled", enabled)
-                values = numbers(25000).selectExpr(*FLAT_VALUES)
+                values = every_type(25000)
                 results.append((values.toArrow(), values.toPandas()))
             self.assertIn("Colonnade", values._jdf.queryExecution().executedPlan().toString())
             self.assertTrue(results[1][0].equals(results[0][0]))
             pd.testing.assert_frame_equal(results[1][1], results[0][1])
 
-    def test_a_nested_argument_is_left_to_spark(self):
-        size = F.pandas_udf(lambda lists: lists.map(len), "int")
-        self.assert_sparks_rows(lambda: numbers(50).select(size(F.array("id", "n"))), native=False)
+    def test_a_variant_argument_is_left_to_spark(self):
+        one = F.udf(lambda value: 1, "int", useArrow=True)
+        self.assert_sparks_rows(
+            lambda: numbers(50).select(one(F.expr("cast(n AS variant)"))), native=False
+        )
+
+    def test_functions_over_batches(self):
+        def sizes(frames):
+            for frame in frames:
+                yield pd.DataFrame({"size": [len(frame)], "first": [frame.c4.min()]})
+
+        self.set("spark.sql.execution.arrow.maxBytesPerBatch", 300000)
+        self.assert_sparks_rows(lambda: every_type().mapInPandas(sizes, "size int, first long"))
+        self.assert_sparks_rows(lambda: every_type().mapInArrow(unchanged, every_type().schema))
+        self.assert_sparks_rows(
+            lambda: numbers().where("id * id = 2").mapInArrow(unchanged, "id long, n long")
+        )
+
+    def test_results_that_break_their_schema_raise_sparks_errors(self):
+        def error(schema):
+            with self.assertRaises(Exception) as raised:
+                numbers().mapInArrow(unchanged, schema).collect()
+            return re.sub(r"(?s)^.*?(executor driver\)|\n): |\n\tat .*", "", str(raised.exception))
+
+        for validates in [False, True]:
+            self.set("spark.sql.execution.arrow.pyspark.validateSchema.enabled", validates)
+            for schema in ["id long, n long NOT NULL", "id long, n int"]:
+                self.set("spark.colonnade.enabled", False)
+                expected = error(schema)
+                self.set("spark.colonnade.enabled", True)
+                self.assertEqual(error(schema), expected)
+
+    def test_functions_over_groups(self):
+        def summary(key, frame):
+            return pd.DataFrame({"key": [str(key)], "size": [len(frame)], "total": [frame.v.sum()]})
+
+        def sizes(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                yield pa.RecordBatch.from_pydict({"size": [len(batch)]})
+
+        schema = "key string, size int, total double"
+        for keys in [["k"], [], [F.expr("array(k % 2)"), F.expr("string(k % 3) COLLATE UNICODE")]]:
+            self.assert_sparks_rows(lambda: groups().groupBy(*keys).applyInPandas(summary, schema))
+        self.set("spark.sql.execution.arrow.maxRecordsPerBatch", 1000)
+        self.assert_sparks_rows(lambda: groups().groupBy("k").applyInArrow(sizes, "size long"))
+
+    def test_functions_over_pairs_of_groups(self):
+        def sizes(key, left, right):
+            return pd.DataFrame({"sizes": [str((key, left.shape, right.shape))]})
+
+        def table_sizes(left, right):
+            return pa.table({"sizes": [str((left.shape, right.shape))]})
+
+        def pairs():
+            others = numbers(200).selectExpr("n % 40 * 2 AS k", "array(id)")
+            return groups().groupBy("k").cogroup(others.groupBy("k"))
+
+        self.assert_sparks_rows(lambda: pairs().applyInPandas(sizes, "sizes string"))
+        self.assert_sparks_rows(lambda: pairs().applyInArrow(table_sizes, "sizes string"))
+
+    def test_aggregates(self):
+        @F.pandas_udf("double")
+        def total(values: pd.Series, weights: pd.Series) -> float:
+            return (values * weights).sum()
+
+        results = [total("v", "id") + 1, total(weights="v", values=F.lit(2))]
+        self.assert_sparks_rows(lambda: groups().groupBy(F.expr("k + 1")).agg(*results))
+        self.assert_sparks_rows(lambda: groups().agg(*results))
+        self.assert_sparks_rows(lambda: groups().where("id * id = 2").agg(*results))
+
+    def test_aggregates_over_windows(self):
+        @F.pandas_udf("string")
+        def ends(ids: pd.Series) -> str:
+            return str((len(ids), ids.min(), ids.max()))
+
+        by_key = Window.partitionBy(F.expr("k % 3"))
+        by_id = by_key.orderBy("id")
+        frames = [
+            by_id,
+            by_id.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing),
+            by_id.rowsBetween(-3, -2),
+            by_id.rowsBetween(1, Window.unboundedFollowing),
+            by_id.rangeBetween(2, 9),
+        ]
+        self.assert_sparks_rows(lambda: groups().select("v", ends("id").over(by_key)))
+        self.assert_sparks_rows(
+            lambda: groups(300).select("v", *(ends("id").over(frame) for frame in frames))
+        )
 
 
 if __name__ == "__main__":

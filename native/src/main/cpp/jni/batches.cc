@@ -1,7 +1,6 @@
 #include "common/error.h"
 #include "jni/java_task.h"
 #include "operator/window/row_span.h"
-#include "vector/arrow_export.h"
 #include "vector/unsafe_column.h"
 #include "vector/unsafe_rows.h"
 
@@ -104,20 +103,6 @@ COLONNADE_JNI(jint, Batches, locate)
       CheckJavaException(env);
     }
     return batch.row_count;
-  });
-}
-
-COLONNADE_JNI(jlong, Batches, stringBytes)(JNIEnv*, jclass, jlong batch, jint column) {
-  return ArrowStringBytes(FromHandle<Batch>(batch).columns[column]);
-}
-
-COLONNADE_JNI(void, Batches, exportColumn)
-(JNIEnv* env, jclass, jintArray types, jlong batch, jint column, jlong validity, jlong offsets,
- jlong values, jint first_row) {
-  Guard(env, [&] {
-    ExportToArrow(ToSchema(env, types)[column], FromHandle<Batch>(batch).columns[column],
-                  {reinterpret_cast<uint8_t*>(validity), reinterpret_cast<int32_t*>(offsets),
-                   reinterpret_cast<uint8_t*>(values), first_row});
   });
 }
 

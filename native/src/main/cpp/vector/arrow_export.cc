@@ -3,6 +3,20 @@
 #include <cstring>
 
 namespace colonnade {
+namespace {
+
+template <typename Offset>
+void ExportStrings(const Vector& column, const ArrowBuffers& out) {
+  const ValueReader<StringView> strings = column.reader<StringView>();
+  Offset* offsets = reinterpret_cast<Offset*>(out.offsets) + out.first_row;
+  for (int32_t row = 0; row < column.size; ++row) {
+    const uint32_t size = column.IsNull(row) ? 0 : strings[row].size();
+    if (size > 0) std::memcpy(out.values + offsets[row], strings[row].data(), size);
+    offsets[row + 1] = offsets[row] + size;
+  }
+}
+
+}  // namespace
 
 int64_t ArrowStringBytes(const Vector& strings) {
   const ValueReader<StringView> values = strings.reader<StringView>();
@@ -26,14 +40,10 @@ void ExportToArrow(Type type, const Vector& column, const ArrowBuffers& out) {
     return column.validity ? column.validity.data()[row / 8] : UINT8_MAX;
   });
 
+  if (out.values == nullptr) return;
   if (type.kind == TypeKind::kString) {
-    const ValueReader<StringView> strings = column.reader<StringView>();
-    int32_t* offsets = out.offsets + out.first_row;
-    for (int32_t row = 0; row < column.size; ++row) {
-      const uint32_t size = column.IsNull(row) ? 0 : strings[row].size();
-      if (size > 0) std::memcpy(out.values + offsets[row], strings[row].data(), size);
-      offsets[row + 1] = offsets[row] + size;
-    }
+    out.has_64_bit_offsets ? ExportStrings<int64_t>(column, out)
+                           : ExportStrings<int32_t>(column, out);
   } else if (type.kind == TypeKind::kBoolean) {
     or_bits(out.values, [&](int32_t row) {
       uint8_t flags = 0;

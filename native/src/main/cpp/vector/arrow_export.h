@@ -7,12 +7,14 @@
 
 namespace colonnade {
 
-// Buffers of Arrow's exact sizes, zeroed from `first_row` on. Only strings have offsets.
+// Buffers of Arrow's exact sizes, zeroed from `first_row` on. Only strings have offsets, and a
+// nested column has only its validity here.
 struct ArrowBuffers {
   uint8_t* validity;
-  int32_t* offsets;
+  uint8_t* offsets;
   uint8_t* values;
   int32_t first_row = 0;
+  bool has_64_bit_offsets = false;
 };
 
 // The size of `values` for a column of strings.

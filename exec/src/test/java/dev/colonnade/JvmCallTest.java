@@ -181,6 +181,17 @@ class JvmCallTest {
   }
 
   @Test
+  void anErrorIsTheSameWhenItsRowIsEvaluatedAgain() {
+    // The UDF ends the first rounds before the bad row.
+    SQL.spark().udf().register("same", (UDF1<Long, Long>) id -> id, DataTypes.LongType);
+    String query = "SELECT %s, same(id) FROM range(0, 9, 1, 1)";
+    String map = "map_from_arrays(array('a', if(id = 6, 'a', 'b')), array(id, 1))";
+    SQL.assertSameError(query.formatted(map), "DUPLICATED_MAP_KEY").assertNativeOperators();
+    Outcome divided = SQL.assertSameError(query.formatted("1 / (id - 6)"), "DIVIDE_BY_ZERO");
+    assertThat(divided.assertNativeOperators().error()).hasMessageContaining("1 / (id - 6)");
+  }
+
+  @Test
   void takesParametersAndUnfoldedVariables() {
     SQL.assertSameRows(
             spark ->

@@ -107,7 +107,8 @@ public final class ColonnadeOperator extends SparkPlan implements PipelineNode {
 
   @Override
   public String simpleString(int maxFields) {
-    return "Colonnade" + original.simpleString(maxFields);
+    // Spark's mark for a node that seems to lack an input stays in front.
+    return original.simpleString(maxFields).replaceFirst("^!?", "$0Colonnade");
   }
 
   @Override

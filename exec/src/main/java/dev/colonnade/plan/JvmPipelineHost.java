@@ -50,6 +50,9 @@ final class JvmPipelineHost implements PipelineHost, AutoCloseable {
       call.evaluate(arguments);
     } catch (Exception e) {
       failure = e;
+      // If an earlier row ends the engine's round, it comes back to this one.
+      compiled.remove(expression);
+      spec.expressions().set(expression, spec.expressions().get(expression).withFreshState());
     }
     int rowCount = call.results().rowCount();
     spec.jvmRows().add(rowCount);

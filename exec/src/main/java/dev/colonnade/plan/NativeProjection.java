@@ -1,10 +1,13 @@
 package dev.colonnade.plan;
 
 import dev.colonnade.Settings;
+import dev.colonnade.substrait.NodeContext;
 import dev.colonnade.substrait.PipelineBuilder;
 import dev.colonnade.substrait.PipelineSpec;
+import dev.colonnade.substrait.Relation;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -25,7 +28,13 @@ public final class NativeProjection implements Serializable {
    */
   public NativeProjection(
       List<? extends Expression> outputs, List<Attribute> input, SQLMetric jvmRows) {
-    spec = new PipelineBuilder(Settings.of(SQLConf.get())).buildProjection(outputs, input, jvmRows);
+    this((rows, context) -> context.project(rows, outputs), input, jvmRows);
+  }
+
+  /** The same, for any steps from the input to the output. */
+  public NativeProjection(
+      BiFunction<Relation, NodeContext, Relation> steps, List<Attribute> input, SQLMetric jvmRows) {
+    spec = new PipelineBuilder(Settings.of(SQLConf.get())).buildOver(input, steps, jvmRows);
   }
 
   public Iterator<ColumnarBatch> apply(int partitionIndex, Iterator<ColumnarBatch> batches) {

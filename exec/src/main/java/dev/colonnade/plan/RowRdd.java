@@ -1,6 +1,7 @@
 package dev.colonnade.plan;
 
 import dev.colonnade.Scala;
+import dev.colonnade.batch.ArrowColumns;
 import dev.colonnade.batch.BatchSchema;
 import dev.colonnade.batch.Conversions;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ final class RowRdd extends RDD<InternalRow> {
       boolean preservesPartitioning,
       ClassTag<U> type) {
     if (type.runtimeClass() != byte[].class
-        || !Arrays.stream(schema.types()).allMatch(BatchSchema::isTransparent)) {
+        || !Arrays.stream(schema.types()).allMatch(ArrowColumns::canCopy)) {
       return super.mapPartitionsInternal(function, preservesPartitioning, type);
     }
     Function1<?, ?> fromRows = function;

@@ -24,13 +24,13 @@ final class OperatorTable {
                   new ProjectConverter(),
                   new UnionConverter(),
                   new WriteFilesConverter(),
-                  new ArrowUdfConverter(),
                   new CoalesceConverter()),
               ScanConverters.all(),
               ShuffleConverters.all(),
               AggregateConverters.all(),
               SortConverters.all(),
               JoinConverters.all(),
+              PythonConverter.all(),
               WindowConverters.all())
           .flatMap(List::stream)
           .collect(Collectors.toMap(OperatorConverter::operator, converter -> converter));

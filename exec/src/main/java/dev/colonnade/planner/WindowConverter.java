@@ -8,6 +8,7 @@ import dev.colonnade.substrait.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.execution.window.WindowExec;
+import org.apache.spark.sql.execution.window.WindowExecBase;
 
 /** A window becomes the engine's primitives, with a projection below and one above. */
 final class WindowConverter implements OperatorConverter<WindowExec>, RelTranslator<WindowExec> {
@@ -38,7 +40,8 @@ final class WindowConverter implements OperatorConverter<WindowExec>, RelTransla
     List<Expression> results = new ArrayList<>();
     for (NamedExpression column : Scala.list(node.windowExpression())) {
       if (context.required().contains(column)) {
-        results.add(overPrimitives((Expression) column, primitives));
+        results.add(
+            replaceCalls((Expression) column, call -> WindowFunctions.result(call, primitives)));
       }
     }
     Relation input = context.input(node.child(), context.required().$plus$plus(node.references()));
@@ -57,10 +60,7 @@ final class WindowConverter implements OperatorConverter<WindowExec>, RelTransla
   }
 
   private static Optional<String> refusal(WindowExec node) {
-    List<WindowExpression> calls =
-        Scala.list(node.windowExpression()).stream()
-            .flatMap(column -> callsIn((Expression) column))
-            .toList();
+    List<WindowExpression> calls = callsOf(node);
     Optional<String> reason =
         calls.stream()
             .flatMap(call -> WindowFunctions.refusal(call, Scala.list(node.orderSpec())).stream())
@@ -74,7 +74,13 @@ final class WindowConverter implements OperatorConverter<WindowExec>, RelTransla
     return primitives.refusal();
   }
 
-  private static WindowPrimitives primitivesOf(WindowExec node) {
+  static List<WindowExpression> callsOf(WindowExecBase node) {
+    return Scala.list(node.windowExpression()).stream()
+        .flatMap(column -> callsIn((Expression) column))
+        .toList();
+  }
+
+  static WindowPrimitives primitivesOf(WindowExecBase node) {
     return new WindowPrimitives(Scala.list(node.partitionSpec()), Scala.list(node.orderSpec()));
   }
 
@@ -84,9 +90,10 @@ final class WindowConverter implements OperatorConverter<WindowExec>, RelTransla
         : Scala.list(expression.children()).stream().flatMap(WindowConverter::callsIn);
   }
 
-  private static Expression overPrimitives(Expression expression, WindowPrimitives primitives) {
+  static Expression replaceCalls(
+      Expression expression, Function<WindowExpression, Expression> result) {
     return expression instanceof WindowExpression call
-        ? WindowFunctions.result(call, primitives)
-        : expression.mapChildren(child -> overPrimitives(child, primitives));
+        ? result.apply(call)
+        : expression.mapChildren(child -> replaceCalls(child, result));
   }
 }

@@ -1,47 +1,71 @@
 package dev.colonnade.python;
 
 import dev.colonnade.Scala;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.python.ChainedPythonFunctions;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
-import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import org.apache.spark.sql.execution.python.ArrowEvalPythonExec;
+import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.execution.python.EvalPythonExec.ArgumentMetadata;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.Tuple2;
 
-/**
- * An operator's UDFs as Spark's Python worker takes them.
- *
- * @param functions each with its id, and chained to the UDF that is its only argument
- * @param arguments the distinct ones of all the functions
- */
-public record UdfCalls(
-    List<Tuple2<ChainedPythonFunctions, Object>> functions,
-    List<List<ArgumentMetadata>> positions,
-    List<Expression> arguments)
-    implements Serializable {
+/** Collects an operator's UDFs, as Spark's Python worker takes them. */
+public final class UdfCalls {
+  private final List<Tuple2<ChainedPythonFunctions, Object>> functions = new ArrayList<>();
+  private final List<ArgumentMetadata[]> positions = new ArrayList<>();
+  private final List<Expression> arguments = new ArrayList<>();
 
-  public static UdfCalls of(ArrowEvalPythonExec node) {
-    UdfCalls calls = new UdfCalls(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Scala.list(node.udfs()).forEach(calls::add);
+  public static UdfCalls of(List<? extends PythonFuncExpression> udfs) {
+    UdfCalls calls = new UdfCalls();
+    udfs.forEach(udf -> calls.add(udf, List.of()));
     return calls;
   }
 
-  private void add(PythonUDF outermost) {
+  /**
+   * Chains it to the UDF that is its only argument, if there is one.
+   *
+   * @param leading arguments that the worker takes before the UDF's own
+   */
+  public void add(PythonFuncExpression outermost, List<Expression> leading) {
     List<PythonFunction> chain = new ArrayList<>(List.of(outermost.func()));
-    PythonUDF udf = outermost;
-    while (udf.children().size() == 1 && udf.children().head() instanceof PythonUDF inner) {
-      udf = inner;
-      chain.add(0, udf.func());
+    List<Expression> operands = Scala.list(((Expression) outermost).children());
+    while (operands.size() == 1 && operands.get(0) instanceof PythonFuncExpression inner) {
+      chain.add(0, inner.func());
+      operands = Scala.list(((Expression) inner).children());
     }
     functions.add(
         new Tuple2<>(new ChainedPythonFunctions(Scala.seq(chain)), outermost.resultId().id()));
-    positions.add(Scala.list(udf.children()).stream().map(this::place).toList());
+    positions.add(
+        Stream.concat(leading.stream(), operands.stream())
+            .map(this::place)
+            .toArray(ArgumentMetadata[]::new));
+  }
+
+  /** The distinct ones of all the functions. */
+  public List<Expression> arguments() {
+    return arguments;
+  }
+
+  StructType schema() {
+    return DataTypes.createStructType(
+        IntStream.range(0, arguments.size())
+            .mapToObj(i -> DataTypes.createStructField("_" + i, arguments.get(i).dataType(), true))
+            .toList());
+  }
+
+  List<Tuple2<ChainedPythonFunctions, Object>> functions() {
+    return functions;
+  }
+
+  ArgumentMetadata[][] positions() {
+    return positions.toArray(new ArgumentMetadata[0][]);
   }
 
   private ArgumentMetadata place(Expression argument) {

@@ -26,7 +26,7 @@ final class UdfResults extends BatchIterator {
 
   /**
    * @param kept the leading columns of the input, which the results follow
-   * @param python starts the worker, given what it must show each batch of input that it reads
+   * @param python starts the worker, given what it must show the rows that will get a result
    */
   UdfResults(
       BatchSchema kept,
@@ -37,7 +37,7 @@ final class UdfResults extends BatchIterator {
             Stream.of(kept.types(), resultSchema.types()).flatMap(Arrays::stream).toList());
     NativeTask task = NativeTask.current();
     waiting = task.open(self -> BatchQueues.open(self, kept.codes()), BatchQueues::close);
-    results = new BatchImporter(task, resultSchema, python.apply(this::keep));
+    results = BatchImporter.batchByBatch(task, resultSchema, python.apply(this::keep));
   }
 
   private void keep(NativeBatch input) {

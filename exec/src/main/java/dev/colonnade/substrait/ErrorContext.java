@@ -25,6 +25,16 @@ public record ErrorContext(Expression node, Origin origin, Option<String> alias)
         .toList();
   }
 
+  /** In a task, a clone lacks these: they were made from origins that weren't serialized. */
+  static void copyQueryContexts(Expression tree, Expression clone) {
+    if (tree instanceof SupportQueryContext node) {
+      ((SupportQueryContext) clone).queryContext_$eq(node.queryContext());
+    }
+    for (int i = 0; i < tree.children().size(); i++) {
+      copyQueryContexts(tree.children().apply(i), clone.children().apply(i));
+    }
+  }
+
   private static boolean wouldBeLost(Expression node) {
     return aliasOf(node).isDefined()
         || (node.children().nonEmpty() && !(node instanceof SupportQueryContext));

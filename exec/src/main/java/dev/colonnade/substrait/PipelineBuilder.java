@@ -12,12 +12,12 @@ import io.substrait.proto.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.collection.Iterator;
@@ -46,11 +46,11 @@ public final class PipelineBuilder {
   }
 
   /** For a pipeline whose one partitioned input is batches of {@code input}. */
-  public PipelineSpec buildProjection(
-      List<? extends Expression> outputs, List<Attribute> input, SQLMetric jvmRows) {
+  public PipelineSpec buildOver(
+      List<Attribute> input, BiFunction<Relation, NodeContext, Relation> steps, SQLMetric jvmRows) {
     NodeContext context =
         addNode(-1, "projection", Map.of(), Demand.ORDERED, AttributeSet.apply(Scala.seq(input)));
-    return finish(context.project(readBatches(context, 0, input), outputs), jvmRows);
+    return finish(steps.apply(readBatches(context, 0, input), context), jvmRows);
   }
 
   /** Those that the last pipeline zips, in the order that it expects their iterators. */

@@ -31,7 +31,15 @@ public record PipelineSpec(
 
   /** An expression that is bound to the columns of its arguments. */
   public record JvmExpression(Expression bound, int argumentCount, List<ErrorContext> contexts)
-      implements Serializable {}
+      implements Serializable {
+
+    /** An error can leave state behind in an expression, such as half of a map. */
+    public JvmExpression withFreshState() {
+      Expression copy = bound.clone();
+      ErrorContext.copyQueryContexts(bound, copy);
+      return new JvmExpression(copy, argumentCount, contexts);
+    }
+  }
 
   /** A plan node or an input. The root's parent is -1. */
   public record Node(int parent, Map<String, SQLMetric> metrics) implements Serializable {}

@@ -37,6 +37,15 @@ class ArrowResultsTest {
       SELECT id, n % 2 = 0, tinyint(n % 100), n / 7, cast(n AS decimal(25, 2)), repeat('ab' || n, n % 5),
         date_from_unix_date(int(n)), timestamp_seconds(n) FROM numbers WHERE id % 7 > 0""";
 
+  private static final String NESTED =
+      """
+      SELECT if(n > 0, sequence(0, n % 9), null), array_repeat(n % 2 = 0, int(id % 3)), array(null, null), null,
+        if(n % 5 > 0, struct(n, repeat('ab', n % 20), array(cast(n AS decimal(25, 2)), null), struct(n / 7)), null),
+        if(n % 4 > 0, map(string(id), array(struct(tinyint(n % 9))), '', null), null), map_filter(map(id, n), (k, v) -> v > 8000),
+        array(array(''), array_repeat(string(n), int(id % 2)), null), string(n) COLLATE UTF8_LCASE, struct(),
+        array(cast(n AS decimal(9, 1))), array_repeat(smallint(1), if(id = 7, 100000, 0))
+      FROM numbers""";
+
   @BeforeAll
   static void createTable() {
     SQL.table("numbers", "SELECT id, if(id % 11 = 0, null, id) AS n FROM range(0, 9000, 1, 1)");
@@ -56,11 +65,18 @@ class ArrowResultsTest {
     assertSparksBatches("SELECT * FROM numbers WHERE n % 2 = 3", true);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void soDoNestedColumnsAndLargeStrings(boolean large) throws IOException {
+    SQL.set("spark.sql.execution.arrow.useLargeVarTypes", large);
+    SQL.set("spark.sql.execution.arrow.maxRecordsPerBatch", 5001);
+    assertSparksBatches(FLAT, true);
+    assertSparksBatches(NESTED, true);
+  }
+
   @Test
-  void nestedColumnsAndLargeStringsGoByRow() throws IOException {
-    assertSparksBatches("SELECT array(id, n) FROM numbers", false);
-    SQL.set("spark.sql.execution.arrow.useLargeVarTypes", true);
-    assertSparksBatches(FLAT, false);
+  void calendarIntervalsGoByRow() throws IOException {
+    assertSparksBatches("SELECT array(make_interval(0, int(n))) FROM numbers WHERE id < 9", false);
   }
 
   private static void assertSparksBatches(String query, boolean byColumn) throws IOException {

@@ -1,11 +1,17 @@
 package dev.colonnade.batch;
 
-import dev.colonnade.engine.Batches;
-import dev.colonnade.memory.NativeTask;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.VectorUnloader;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.WriteChannel;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.spark.sql.execution.arrow.ArrowConverters.ArrowBatchIterator;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
@@ -15,64 +21,78 @@ import scala.collection.Iterator;
  * would, because a UDF sees each as a whole.
  */
 public final class ArrowBatches {
-  private final Iterator<ColumnarBatch> input;
-  private final Consumer<NativeBatch> onRead;
+  private final VectorSchemaRoot root;
+  private final VectorUnloader unloader;
+  private final boolean asOneStruct;
+  private final int maxRows;
+  private final long maxBytes;
   private @Nullable NativeBatch batch;
   private int row;
 
-  public ArrowBatches(Iterator<ColumnarBatch> input, Consumer<NativeBatch> onRead) {
-    this.input = input;
-    this.onRead = onRead;
+  /**
+   * @param converter lends its vectors and its codec, and frees them when the task ends
+   * @param asOneStruct whether the columns are the fields of its only vector
+   * @param maxRows no limit unless positive
+   */
+  public ArrowBatches(
+      ArrowBatchIterator converter, boolean asOneStruct, int maxRows, long maxBytes) {
+    root = converter.root();
+    unloader = converter.unloader();
+    this.asOneStruct = asOneStruct;
+    this.maxRows = maxRows > 0 ? maxRows : Integer.MAX_VALUE;
+    this.maxBytes = maxBytes;
   }
 
-  /** Returns false at the end. */
-  public boolean fill(VectorSchemaRoot root, int maxRows, long maxBytes) {
+  /** Returns false, with an empty batch, at the end of the input. Another input may then follow. */
+  public boolean fill(Iterator<ColumnarBatch> input) {
     List<FieldVector> vectors = root.getFieldVectors();
     vectors.forEach(FieldVector::reset);
     int rowCount = 0;
     NativeBatch source;
     while (rowCount < maxRows
-        && bytes(vectors, rowCount) < maxBytes
-        && (source = unreadBatch()) != null) {
+        && bytes(rowCount) < maxBytes
+        && (source = unreadBatch(input)) != null) {
       int count = Math.min(maxRows - rowCount, source.numRows() - row);
-      append(source, count, vectors, rowCount);
+      try (NativeBatch rows = source.slice(row, count)) {
+        if (asOneStruct) {
+          ArrowColumns.appendAsFields(rows, (StructVector) vectors.get(0), rowCount);
+        } else {
+          ArrowColumns.append(rows, vectors, rowCount);
+        }
+      }
       // The row that reaches the limit is the last.
-      while (count > 1 && bytes(vectors, rowCount + count - 1) >= maxBytes) {
+      while (count > 1 && bytes(rowCount + count - 1) >= maxBytes) {
         count--;
       }
       row += count;
       rowCount += count;
     }
+    for (FieldVector vector : vectors) {
+      ArrowColumns.truncate(vector, rowCount);
+    }
     root.setRowCount(rowCount);
     return rowCount > 0;
   }
 
-  private void append(NativeBatch source, int count, List<FieldVector> vectors, int firstRow) {
-    NativeTask task = source.handle().task();
-    int firstColumn = source.numCols() - vectors.size();
-    try (NativeBatch rows =
-        new NativeBatch(
-            source.schema(),
-            task.open(
-                self -> source.handle().call(all -> Batches.slice(self, all, row, count)),
-                Batches::close))) {
-      for (int i = 0; i < vectors.size(); i++) {
-        ArrowColumns.append(rows, firstColumn + i, vectors.get(i), firstRow);
-      }
+  public void writeSchema(OutputStream out) throws IOException {
+    MessageSerializer.serialize(new WriteChannel(Channels.newChannel(out)), root.getSchema());
+  }
+
+  /** The message of the batch that was filled last. */
+  public void writeBatch(OutputStream out) throws IOException {
+    try (ArrowRecordBatch message = unloader.getRecordBatch()) {
+      MessageSerializer.serialize(new WriteChannel(Channels.newChannel(out)), message);
     }
   }
 
-  private static long bytes(List<FieldVector> vectors, int rowCount) {
-    return vectors.stream().mapToLong(vector -> vector.getBufferSizeFor(rowCount)).sum();
+  private long bytes(int rowCount) {
+    return root.getFieldVectors().stream().mapToLong(each -> each.getBufferSizeFor(rowCount)).sum();
   }
 
-  private @Nullable NativeBatch unreadBatch() {
+  private @Nullable NativeBatch unreadBatch(Iterator<ColumnarBatch> input) {
     if (batch == null || row == batch.numRows()) {
       batch = input.hasNext() ? (NativeBatch) input.next() : null;
       row = 0;
-      if (batch != null) {
-        onRead.accept(batch);
-      }
     }
     return batch;
   }

@@ -1,11 +1,8 @@
 package dev.colonnade.batch;
 
-import dev.colonnade.engine.Batches;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BaseFixedWidthVector;
-import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -29,10 +26,12 @@ final class ArrowCopy implements AutoCloseable {
 
   void fill(NativeBatch batch, ColumnVector[] columns) {
     List<FieldVector> vectors = root.getFieldVectors();
-    if (Arrays.stream(batch.schema().types()).allMatch(BatchSchema::isTransparent)) {
-      for (int column = 0; column < columns.length; column++) {
-        copyColumn(batch, column, vectors.get(column));
+    if (Arrays.stream(batch.schema().types()).allMatch(ArrowColumns::canCopy)) {
+      for (FieldVector vector : vectors) {
+        vector.setInitialCapacity(batch.numRows());
       }
+      ArrowColumns.append(batch, vectors, 0);
+      root.setRowCount(batch.numRows());
     } else {
       ArrowWriter writer = ArrowWriter.create(root);
       RowReader rows = new RowReader(batch.schema());
@@ -42,17 +41,6 @@ final class ArrowCopy implements AutoCloseable {
       writer.finish();
     }
     Arrays.setAll(columns, column -> new ArrowColumnVector(vectors.get(column)));
-  }
-
-  private static void copyColumn(NativeBatch batch, int column, FieldVector vector) {
-    int rowCount = batch.numRows();
-    if (vector instanceof BaseVariableWidthVector strings) {
-      strings.allocateNew(batch.handle().call(self -> Batches.stringBytes(self, column)), rowCount);
-    } else {
-      ((BaseFixedWidthVector) vector).allocateNew(rowCount);
-    }
-    ArrowColumns.copy(batch, column, vector, 0);
-    vector.setValueCount(rowCount);
   }
 
   @Override

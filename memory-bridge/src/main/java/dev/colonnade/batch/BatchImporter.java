@@ -27,6 +27,7 @@ public final class BatchImporter extends BatchIterator {
   private final BatchSchema schema;
   private final Iterator<ColumnarBatch> input;
   private final int maxRows;
+  private final boolean merges;
   private final List<ColumnCollector> columns = new ArrayList<>();
 
   /** Each adds a row's value to a column with bytes, and so may fill the batch. */
@@ -39,6 +40,18 @@ public final class BatchImporter extends BatchIterator {
   private @Nullable Exception failure;
 
   public BatchImporter(NativeTask task, BatchSchema schema, Iterator<ColumnarBatch> input) {
+    this(task, schema, input, true);
+  }
+
+  /** For a slow producer, whose next batch a LIMIT above may not need to wait for. */
+  public static BatchImporter batchByBatch(
+      NativeTask task, BatchSchema schema, Iterator<ColumnarBatch> input) {
+    return new BatchImporter(task, schema, input, false);
+  }
+
+  private BatchImporter(
+      NativeTask task, BatchSchema schema, Iterator<ColumnarBatch> input, boolean merges) {
+    this.merges = merges;
     this.task = task;
     this.schema = schema;
     this.input = input;
@@ -78,7 +91,7 @@ public final class BatchImporter extends BatchIterator {
 
   @Override
   protected @Nullable NativeBatch fetch() {
-    while (!isFull()) {
+    while (!isFull() && (merges || rowCount == 0)) {
       ColumnarBatch batch = unreadSource();
       if (batch instanceof NativeBatch ours && rowCount == 0) {
         source = null;

@@ -4,6 +4,7 @@ import dev.colonnade.engine.Batches;
 import dev.colonnade.memory.NativeHandle;
 import dev.colonnade.memory.NativeTask;
 import java.util.Iterator;
+import java.util.function.LongBinaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -34,6 +35,20 @@ public final class NativeBatch extends ColumnarBatch {
 
   public NativeHandle handle() {
     return handle;
+  }
+
+  /** A new batch, which the caller closes, with some of the rows. */
+  public NativeBatch slice(int firstRow, int rowCount) {
+    return derive(schema, (task, rows) -> Batches.slice(task, rows, firstRow, rowCount));
+  }
+
+  /** {@code make} takes the engine's task and this batch, and returns a new batch. */
+  NativeBatch derive(BatchSchema types, LongBinaryOperator make) {
+    return new NativeBatch(
+        types,
+        handle
+            .task()
+            .open(task -> handle.call(rows -> make.applyAsLong(task, rows)), Batches::close));
   }
 
   @Override

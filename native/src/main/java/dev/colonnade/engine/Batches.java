@@ -44,16 +44,6 @@ public final class Batches {
   public static native int locate(
       long batch, long[] values, long[] validity, long[] dictionaries, int[] widths);
 
-  /** The total length of a column's strings. */
-  public static native long stringBytes(long batch, int column);
-
-  /**
-   * Copies a column to the addresses of Arrow buffers, which are zeroed from {@code firstRow} on.
-   * Only strings use {@code offsets}.
-   */
-  public static native void exportColumn(
-      int[] types, long batch, int column, long validity, long offsets, long values, int firstRow);
-
   /** Returns a new batch with some of the rows. */
   public static native long slice(long task, long batch, int firstRow, int rowCount);
 }

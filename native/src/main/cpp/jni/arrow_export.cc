@@ -1,0 +1,34 @@
+#include "vector/arrow_export.h"
+
+#include "expr/nested_parts.h"
+#include "jni/java_task.h"
+
+namespace colonnade::jni {
+
+COLONNADE_JNI(jlong, ArrowExport, stringBytes)(JNIEnv*, jclass, jlong batch, jint column) {
+  return ArrowStringBytes(FromHandle<Batch>(batch).columns[column]);
+}
+
+COLONNADE_JNI(void, ArrowExport, copy)
+(JNIEnv* env, jclass, jint type, jlong batch, jint column, jlong validity, jlong offsets,
+ jlong values, jint first_row, jboolean has_64_bit_offsets) {
+  Guard(env, [&] {
+    ExportToArrow(ToType(type), FromHandle<Batch>(batch).columns[column],
+                  {reinterpret_cast<uint8_t*>(validity), reinterpret_cast<uint8_t*>(offsets),
+                   reinterpret_cast<uint8_t*>(values), first_row, has_64_bit_offsets != 0});
+  });
+}
+
+COLONNADE_JNI(jlong, ArrowExport, parts)
+(JNIEnv* env, jclass, jlong task, jlong batch, jint column, jintArray types, jlong offsets) {
+  return Guard(env, [&] {
+    MemoryPool& pool = FromHandle<JavaTask>(task).conversion_pool();
+    const Vector& nested = FromHandle<Batch>(batch).columns[column];
+    const Schema parts = ToSchema(env, types);
+    return ToHandle(std::make_unique<Batch>(
+        offsets == 0 ? FieldsOf(nested, parts, pool)
+                     : ElementsOf(nested, parts, reinterpret_cast<int32_t*>(offsets), pool)));
+  });
+}
+
+}  // namespace colonnade::jni
