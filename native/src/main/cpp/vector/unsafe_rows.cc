@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "common/error.h"
-#include "common/grouped_loop.h"
+#include "simd/row_parts.h"
 
 namespace colonnade {
 namespace {
@@ -23,195 +23,160 @@ int32_t MinRowBytes(const Schema& schema) {
          kWideDecimalBytes * std::ranges::count_if(schema, &Type::is_wide_decimal);
 }
 
-// Calls `visit(string_at)` with a function from `i` to the string of row `first + i`, which is
-// empty for a null. Each form of column thus gets a loop of its own.
-template <typename Visitor>
-void VisitStrings(const Vector& column, int32_t first, Visitor visit) {
-  if (column.validity) {
-    // Like any string, it may be read past its end.
-    static const std::array<StringView, 1 + kBufferPadding / sizeof(StringView)> kEmpty{};
-    visit([=, valid = column.validity_words(),
-           strings = column.reader<StringView>()](int32_t i) -> const StringView& {
-      return *(bits::Test(valid, first + i) ? &strings[first + i] : kEmpty.data());
-    });
-  } else if (column.dictionary) {
-    visit([entries = column.dictionary->data<StringView>(), codes = column.codes() + first](
-              int32_t i) -> const StringView& { return entries[codes[i]]; });
-  } else {
-    visit([strings = column.data<StringView>() + first](int32_t i) -> const StringView& {
-      return strings[i];
-    });
-  }
-}
-
-// Calls `add(i, bytes)` for what each string of rows `first + i` adds to its row.
-template <typename Add>
-void ForEachStringSize(const Batch& batch, int32_t first, int32_t count, Add add) {
-  for (const Vector& column : batch.columns) {
-    if (column.physical != Physical::kString) continue;
-    VisitStrings(column, first, [&](auto string_at) {
-      for (int32_t i = 0; i < count; ++i) add(i, (int64_t{string_at(i).size()} + 7) & ~7);
-    });
-  }
+simd::StringRun RunOf(const Vector& strings, int32_t first, int32_t count) {
+  // The bitmap's padding covers the 16 bytes.
+  const uint64_t valid =
+      strings.validity ? LoadUnaligned<UInt128>(strings.validity.data() + first / 8) >> first % 8
+                       : UINT64_MAX;
+  if (!strings.dictionary) return {strings.data<StringView>() + first, nullptr, valid, count};
+  return {strings.dictionary->data<StringView>(), strings.codes() + first, valid, count};
 }
 
 UInt128 SwapBytes(UInt128 value) {
   return UInt128{__builtin_bswap64(value)} << 64 | __builtin_bswap64(value >> 64);
 }
 
-// As `string.data()`, which branches, and a column may mix short strings with long ones.
-const uint8_t* DataOf(const StringView& string) {
-  const auto inline_bytes = reinterpret_cast<uint64_t>(&string) + sizeof(uint32_t);
-  const uint64_t is_long = 0 - static_cast<uint64_t>(!string.is_inline());
-  return reinterpret_cast<const uint8_t*>(inline_bytes ^
-                                          ((inline_bytes ^ string.tail()) & is_long));
-}
-
-// Copies a string and the zeros that pad it, and may overwrite kPieceBytes more. Whole pieces cost
-// less than a call, and mispredict less than exact lengths.
-template <uint32_t kPieceBytes>
-[[gnu::always_inline]] inline void WriteString(const uint8_t* bytes, uint32_t size, uint8_t* out) {
-  constexpr uint32_t kMaxPiecewiseBytes = 256;
-  std::memcpy(out, bytes, kPieceBytes);
-  if (size > kMaxPiecewiseBytes) {
-    std::memcpy(out, bytes, size);
-  } else {
-    for (uint32_t done = kPieceBytes; done < size; done += kPieceBytes)
-      std::memcpy(out + done, bytes + done, kPieceBytes);
-  }
-  StoreUnaligned<uint64_t>(out + size, 0);
-}
-
-// Writes every byte of the rows, a column at a time. The fixed parts go last, because a string may
+// Lays rows out, and then writes every byte of them. The fixed parts go last, because a string may
 // overwrite that of the next row.
 class RowWriter {
  public:
-  RowWriter(const Schema& schema, const Batch& batch, int32_t first_row, const UnsafeRows& rows)
+  RowWriter(const Schema& schema, const Batch& batch, int32_t first_row, int32_t max_rows,
+            MemoryPool& pool)
       : schema_(schema),
         batch_(batch),
-        bytes_(rows.bytes.data()),
-        offsets_(rows.offsets.as<int32_t>()),
         first_row_(first_row),
-        count_(rows.row_count),
-        fixed_part_bytes_(FixedPartBytes(schema)) {
-    std::fill_n(written_.begin(), count_, fixed_part_bytes_);
+        max_rows_(max_rows),
+        null_words_(bits::WordCount(schema.size())),
+        stride_(RoundUp(max_rows, 4)),
+        words_(pool.AllocateValues<uint64_t>(stride_ * (null_words_ + schema.size()))),
+        sources_(pool.AllocateValues<const uint8_t*>(
+            stride_ * std::ranges::count(schema, TypeKind::kString, &Type::kind))),
+        size_bits_(schema.size()) {}
+
+  // Takes one row, and as many more as fit. Returns their number.
+  int32_t LayOut(int32_t max_bytes, int32_t* offsets) {
+    int64_t total = offsets[0] = 0;
+    int32_t count = 0;
+    // A few at a time, since it isn't known how many will fit.
+    for (std::array<uint64_t, 64> sizes{}; count < max_rows_;) {
+      const std::span next =
+          std::span(sizes).first(std::min<size_t>(sizes.size(), max_rows_ - count));
+      Place(count, next);
+      for (const int64_t size : next) {
+        total += size;
+        if (total > max_bytes) [[unlikely]] {
+          if (count > 0) return count_ = count;
+          COLONNADE_CHECK(total <= INT32_MAX - 15, "a row is under 2 GiB");
+        }
+        offsets[++count] = total;
+      }
+    }
+    return count_ = count;
   }
 
-  void Write(MemoryPool& pool) {
-    const Buffer storage =
-        pool.Allocate(sizeof(uint64_t) * count_ * std::ranges::count_if(schema_, IsVariable));
-    auto* slots = storage.as<uint64_t>();
-    for (size_t field = 0; field < schema_.size(); ++field) {
-      if (!IsVariable(schema_[field])) continue;
-      const Vector& column = batch_.columns[field];
-      column.physical == Physical::kString ? WriteStrings(column, slots)
-                                           : WriteWideDecimals(column, slots);
-      slots += count_;
+  void Write(const int32_t* offsets, uint8_t* bytes) {
+    std::vector<const uint64_t*> words;
+    for (int32_t word = 0; word < null_words_; ++word) {
+      words.push_back(Words(word));
+      std::fill_n(Words(word), count_, 0);
     }
-    for (int32_t offset = 0; offset < NullBitsBytes(schema_); offset += 8)
-      WriteWords(offset, [](int32_t) { return 0; });
-    slots = storage.as<uint64_t>();
+    auto* sources = sources_.as<const uint8_t*>();
     for (size_t field = 0; field < schema_.size(); ++field) {
-      if (IsVariable(schema_[field])) {
-        WriteWords(SlotOffset(field), [slots](int32_t i) { return slots[i]; });
-        slots += count_;
+      words.push_back(Slots(field));
+      if (schema_[field].kind == TypeKind::kString) {
+        simd::ScatterStrings({sources, Slots(field), size_bits_[field]},
+                             std::min<int>(FixedPartBytes(schema_), kBufferPadding), offsets,
+                             count_, bytes);
+        sources += stride_;
+      } else if (schema_[field].is_wide_decimal()) {
+        WriteWideDecimals(field, offsets, bytes);
       } else {
-        WriteNumbers(field);
+        words.back() = NumberSlots(field);
       }
-      if (batch_.columns[field].validity) WriteNulls(field);
+      if (batch_.columns[field].validity) MarkNulls(field);
     }
+    simd::ScatterWords(words, offsets, count_, bytes);
   }
 
  private:
-  static bool IsVariable(Type type) {
-    return type.kind == TypeKind::kString || type.is_wide_decimal();
-  }
-  int32_t SlotOffset(int field) const { return NullBitsBytes(schema_) + 8 * field; }
+  uint64_t* Words(size_t word) const { return words_.as<uint64_t>() + word * stride_; }
+  uint64_t* Slots(size_t field) const { return Words(null_words_ + field); }
 
-  void WriteStrings(const Vector& column, uint64_t* slots) {
-    VisitStrings(column, first_row_, [&](auto string_at) {
-      const bool is_long = string_at(0).size() > 16 || string_at(count_ / 2).size() > 16;
-      if (is_long && fixed_part_bytes_ >= 64) return WriteStrings<64>(string_at, slots);
-      WriteStrings<16>(string_at, slots);
-    });
-  }
-
-  template <uint32_t kPieceBytes, typename StringAt>
-  void WriteStrings(StringAt string_at, uint64_t* __restrict slots) {
-    struct Move {
-      const uint8_t* from;
-      uint32_t size;
-      uint32_t to;
-    };
-    const auto load = [=, offsets = offsets_, written = written_.data()](int32_t i) {
-      const StringView& string = string_at(i);
-      const uint32_t size = string.size();
-      const uint32_t start = written[i];
-      slots[i] = uint64_t{start} << 32 | size;
-      written[i] = start + ((size + 7) & ~7u);
-      return Move{DataOf(string), size, offsets[i] + start};
-    };
-    LoadThenStore<4>(count_, load, [bytes = bytes_](int32_t, Move move) {
-      WriteString<kPieceBytes>(move.from, move.size, bytes + move.to);
-    });
-  }
-
-  void WriteWideDecimals(const Vector& column, uint64_t* slots) {
-    for (int32_t i = 0; i < count_; ++i) {
-      const int32_t row = first_row_ + i;
-      uint8_t* out = bytes_ + offsets_[i] + written_[i];
-      const Int128 value = column.physical == Physical::kInt64 ? column.data<int64_t>()[row]
-                                                               : column.data<Int128>()[row];
-      StoreUnaligned<Int128>(out, 0);
-      slots[i] =
-          uint64_t{written_[i]} << 32 | (column.IsNull(row) ? 0 : WriteWideDecimal(value, out));
-      written_[i] += kWideDecimalBytes;
+  // Gives the variable-length values of some rows their places, and finds the rows' sizes.
+  void Place(int32_t first, std::span<uint64_t> sizes) {
+    std::ranges::fill(sizes, FixedPartBytes(schema_));
+    auto* sources = sources_.as<const uint8_t*>() + first;
+    for (size_t field = 0; field < schema_.size(); ++field) {
+      uint64_t* slots = Slots(field) + first;
+      if (schema_[field].kind == TypeKind::kString) {
+        size_bits_[field] |=
+            simd::PlaceStrings(RunOf(batch_.columns[field], first_row_ + first, sizes.size()),
+                               sizes.data(), sources, slots);
+        sources += stride_;
+      } else if (schema_[field].is_wide_decimal()) {
+        for (uint64_t& size : sizes) *slots++ = std::exchange(size, size + kWideDecimalBytes) << 32;
+      }
     }
   }
 
-  template <typename WordAt>
-  void WriteWords(int32_t offset, WordAt word_at) const {
-    uint8_t* first_word = bytes_ + offset;
-    LoadThenStore<4>(
-        count_,
-        [&, offsets = offsets_](int32_t i) {
-          return std::pair<int32_t, uint64_t>(offsets[i], word_at(i));
-        },
-        [=](int32_t, auto loaded) { StoreUnaligned(first_word + loaded.first, loaded.second); });
-  }
-
-  void WriteNumbers(int field) const {
+  void WriteWideDecimals(int field, const int32_t* offsets, uint8_t* bytes) const {
     const Vector& column = batch_.columns[field];
-    VisitPhysical(column.physical, [&]<typename T>(T) {
-      if constexpr (sizeof(T) <= 8) {
-        WriteWords(SlotOffset(field), [values = column.data<T>() + first_row_](int32_t i) {
-          uint64_t word = 0;
-          std::memcpy(&word, values + i, sizeof(T));
-          return word;
-        });
-      }
-    });
+    uint64_t* slots = Slots(field);
+    for (int32_t i = 0; i < count_; ++i) {
+      const int32_t row = first_row_ + i;
+      uint8_t* out = bytes + offsets[i] + (slots[i] >> 32);
+      const Int128 value = column.physical == Physical::kInt64 ? column.data<int64_t>()[row]
+                                                               : column.data<Int128>()[row];
+      StoreUnaligned<Int128>(out, 0);
+      if (!column.IsNull(row)) slots[i] |= WriteWideDecimal(value, out);
+    }
   }
 
-  void WriteNulls(int field) const {
+  const uint64_t* NumberSlots(int field) const {
+    const Vector& column = batch_.columns[field];
+    if (WidthInBytes(column.physical) == 8 && !column.validity)
+      return column.data<uint64_t>() + first_row_;
+    VisitPhysical(column.physical, [&]<typename T>(T) {
+      using Bits = std::conditional_t<
+          sizeof(T) == 1, uint8_t,
+          std::conditional_t<sizeof(T) == 2, uint16_t,
+                             std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+      ZeroExtend(column.data<Bits>() + first_row_, Slots(field));
+    });
+    return Slots(field);
+  }
+
+  // In fours, which the compiler makes into vector instructions.
+  template <typename T>
+  void ZeroExtend(const T* __restrict in, uint64_t* __restrict slots) const {
+    for (size_t i = 0, end = RoundUp(count_, 4); i < end; i += 4) {
+#pragma GCC unroll 4
+      for (size_t lane = i; lane < i + 4; ++lane) slots[lane] = in[lane];
+    }
+  }
+
+  void MarkNulls(int field) const {
     Selection nulls = Selection::Range(batch_.row_count, first_row_, first_row_ + count_);
     nulls.Subtract(batch_.columns[field].validity_words());
     const bool keeps_slot = schema_[field].is_wide_decimal();
-    nulls.ForEach([&, slot_offset = SlotOffset(field)](int32_t row) {
-      uint8_t* start = bytes_ + offsets_[row - first_row_];
-      bits::Set(reinterpret_cast<uint64_t*>(start), field);
-      if (!keeps_slot) StoreUnaligned<uint64_t>(start + slot_offset, 0);
+    nulls.ForEach([&, null_bits = Words(field / 64), slots = Slots(field)](int32_t row) {
+      null_bits[row - first_row_] |= uint64_t{1} << field % 64;
+      if (!keeps_slot) slots[row - first_row_] = 0;
     });
   }
 
   const Schema& schema_;
   const Batch& batch_;
-  uint8_t* bytes_;
-  const int32_t* offsets_;
   int32_t first_row_;
-  int32_t count_;
-  uint32_t fixed_part_bytes_;
-  std::array<uint32_t, kMaxBatchRows> written_;
+  int32_t max_rows_;
+  int32_t null_words_;
+  size_t stride_;
+  // The fixed parts, by column.
+  Buffer words_;
+  // Where the bytes of each column of strings are.
+  Buffer sources_;
+  std::vector<uint32_t> size_bits_;
+  int32_t count_ = 0;
 };
 
 template <typename T>
@@ -263,31 +228,14 @@ Int128 ReadWideDecimal(const uint8_t* bytes, int length) {
 
 UnsafeRows ToUnsafeRows(const Schema& schema, const Batch& batch, int32_t first_row,
                         int32_t max_bytes, MemoryPool& pool) {
-  const int32_t min_row_bytes = MinRowBytes(schema);
-  const int32_t candidates =
-      std::clamp(max_bytes / std::max(min_row_bytes, 1), 1, batch.row_count - first_row);
-  UnsafeRows rows{.offsets = pool.AllocateValues<int32_t>(candidates + 1)};
+  const int32_t max_rows =
+      std::clamp(max_bytes / std::max(MinRowBytes(schema), 1), 1, batch.row_count - first_row);
+  UnsafeRows rows{.offsets = pool.AllocateValues<int32_t>(max_rows + 1)};
   auto* offsets = rows.offsets.as<int32_t>();
-  int64_t total = offsets[0] = 0;
-  int32_t count = 0;
-  // Rows are measured a few at a time, since it isn't known how many will fit.
-  std::array<int64_t, 64> sizes;
-  for (size_t next = sizes.size(); count < candidates; ++next) {
-    if (next == sizes.size()) {
-      sizes.fill(min_row_bytes);
-      ForEachStringSize(batch, first_row + count,
-                        std::min<int32_t>(sizes.size(), candidates - count),
-                        [&](int32_t i, int64_t bytes) { sizes[i] += bytes; });
-      next = 0;
-    }
-    if (count > 0 && total + sizes[next] > max_bytes) break;
-    total += sizes[next];
-    offsets[++count] = total;
-  }
-  COLONNADE_CHECK(total <= INT32_MAX - 15, "a row is under 2 GiB");
-  rows.row_count = count;
-  rows.bytes = pool.Allocate(total);
-  RowWriter(schema, batch, first_row, rows).Write(pool);
+  RowWriter writer(schema, batch, first_row, max_rows, pool);
+  rows.row_count = writer.LayOut(max_bytes, offsets);
+  rows.bytes = pool.Allocate(offsets[rows.row_count]);
+  writer.Write(offsets, rows.bytes.data());
   return rows;
 }
 
@@ -309,8 +257,12 @@ Batch FromUnsafeRows(const Schema& schema, const UnsafeRows& rows, MemoryPool& p
 
 void UnsafeRowSizes(const Schema& schema, const Batch& batch, int64_t* sizes) {
   std::fill_n(sizes, batch.row_count, MinRowBytes(schema));
-  ForEachStringSize(batch, 0, batch.row_count,
-                    [=](int32_t row, int64_t bytes) { sizes[row] += bytes; });
+  for (const Vector& column : batch.columns) {
+    if (column.physical != Physical::kString) continue;
+    const ValueReader<StringView> strings = column.reader<StringView>();
+    for (int32_t row = 0; row < batch.row_count; ++row)
+      sizes[row] += column.IsNull(row) ? 0 : RoundUp(strings[row].size(), 8);
+  }
 }
 
 }  // namespace colonnade

@@ -5,11 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.apache.spark.scheduler.TaskInfo;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.storage.RDDBlockId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -19,6 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Cached tables between native operators. Each answer is compared with one from no cache. */
 class CacheTest {
   @RegisterExtension static final SqlHarness SQL = new SqlHarness().withOffHeap("256m");
+
+  private static final AtomicLong SHIFT = new AtomicLong();
 
   private static final String ORDERS =
       """
@@ -77,6 +90,57 @@ class CacheTest {
     Outcome outcome = run("SELECT id FROM sorted WHERE id = 1500").assertWhollyNative();
     assertThat(outcome.rows()).containsExactly("[1500]");
     assertThat(scanOf(outcome).longMetric("numOutputRows").value()).isEqualTo(1000);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "id = 139999; 1",
+        "id < 0; 0",
+        "id IN (0, 279999); 2",
+        "s = 'K1210000'; 1",
+        "s IS NULL AND id % 9000 = 0; 4"
+      })
+  void aLookupStartsTasksOnlyWhereItMayMatch(String condition, int tasks) throws TimeoutException {
+    String table =
+        "SELECT id, if(id < 70000, null, 'k' || (id + 1000000)) COLLATE UTF8_LCASE s FROM range(0, 280000, 1, 4)";
+    String query = "SELECT *, spark_partition_id() FROM (%s) WHERE %s".formatted(table, condition);
+    Outcome expected = SQL.onStockSpark(session -> session.sql(query));
+    SQL.spark().sql(table).cache().count();
+    List<TaskInfo> started = new CopyOnWriteArrayList<>();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onTaskStart(SparkListenerTaskStart start) {
+            started.add(start.taskInfo());
+          }
+        };
+    SparkContext spark = SQL.spark().sparkContext();
+    spark.listenerBus().waitUntilEmpty();
+    spark.addSparkListener(listener);
+    scanOf(run(query).assertSameAs(expected).assertNativeOperators());
+    spark.listenerBus().waitUntilEmpty();
+    spark.removeSparkListener(listener);
+    assertThat(started).hasSize(tasks);
+  }
+
+  @Test
+  void aPartitionThatIsComputedAgainIsNotRuledOutByItsOldBounds() {
+    SQL.spark()
+        .udf()
+        .register("shifted", (UDF1<Long, Long>) id -> id + SHIFT.get(), DataTypes.LongType);
+    SQL.execute("CACHE TABLE moving AS SELECT shifted(id) v FROM range(0, 10, 1, 1)");
+    String query = "SELECT v FROM moving WHERE v = 105";
+    Outcome before = run(query);
+    assertThat(before.rows()).isEmpty();
+    SHIFT.set(100);
+    SparkEnv.get()
+        .blockManager()
+        .removeBlock(new RDDBlockId(scanOf(before).baseCacheRDD().id(), 0), true);
+    // The first computes it, and the second finds it cached.
+    assertThat(run(query).rows()).containsExactly("[105]");
+    assertThat(run(query).rows()).containsExactly("[105]");
   }
 
   @Test

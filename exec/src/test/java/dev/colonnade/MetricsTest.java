@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.colonnade.plan.ColonnadeOperator;
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -68,5 +70,14 @@ class MetricsTest {
     assertThat(gauge("cacheBytes") - before).isBetween(8000L, 9000L);
     table.unpersist(true);
     assertThat(gauge("cacheBytes")).isEqualTo(before);
+  }
+
+  @Test
+  void aJobIsNamedAfterTheCodeThatCollectsIt() throws TimeoutException {
+    SparkContext spark = SQL.spark().sparkContext();
+    assertThat(SQL.spark().sql("SELECT id + 1 FROM range(5)").collectAsList()).hasSize(5);
+    spark.listenerBus().waitUntilEmpty();
+    assertThat(spark.statusStore().jobsList(null).head().name())
+        .startsWith("collectAsList at MetricsTest.java");
   }
 }

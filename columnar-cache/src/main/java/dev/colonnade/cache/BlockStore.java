@@ -1,18 +1,26 @@
 package dev.colonnade.cache;
 
 import dev.colonnade.setup.Setup;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.InputMetrics;
 import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.sql.columnar.CachedBatch;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockManagerId;
 import org.apache.spark.storage.BlockResult;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.storage.StorageLevel;
 import scala.Function0;
 import scala.Option;
 import scala.collection.Iterator;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
 import scala.util.Either;
 
 /** The cache's use of Spark's private block manager. */
@@ -87,6 +95,23 @@ final class BlockStore {
               input.incRecordsRead(1);
               return segment;
             });
+  }
+
+  /** Those of an RDD's partitions that some executor has. */
+  static Set<Integer> storedAmong(int rdd, List<Integer> partitions) {
+    if (partitions.isEmpty()) {
+      return Set.of();
+    }
+    BlockId[] blocks =
+        partitions.stream()
+            .map(partition -> new RDDBlockId(rdd, partition))
+            .toArray(BlockId[]::new);
+    IndexedSeq<Seq<BlockManagerId>> places =
+        SparkEnv.get().blockManager().master().getLocations(blocks);
+    return IntStream.range(0, blocks.length)
+        .filter(i -> places.apply(i).nonEmpty())
+        .mapToObj(partitions::get)
+        .collect(Collectors.toSet());
   }
 
   /** Returns at once. Each copy goes when its readers, the caller among them, have let go of it. */

@@ -6,6 +6,8 @@ import dev.colonnade.engine.Caches;
 import dev.colonnade.engine.SegmentSource;
 import dev.colonnade.memory.NativeTask;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -45,6 +47,23 @@ public final class CacheScans {
         segments,
         SegmentSource.class,
         partition -> Iterator.single(new SegmentCursor(width, columns, counted(partition, rows))));
+  }
+
+  /**
+   * Gives the partitions that are cached at the time, and whose bounds rule out the scan's
+   * predicates.
+   */
+  public static Supplier<Set<Integer>> ruledOutPartitions(InMemoryTableScanExec scan) {
+    InMemoryRelation table = scan.relation();
+    if (scan.predicates().nonEmpty()
+        && scan.conf().inMemoryPartitionPruning()
+        && scan.baseCacheRDD() instanceof StoredRdd stored
+        && table.cacheBuilder().serializer().buildFilter(scan.predicates(), table.output())
+            instanceof SegmentPruner pruner) {
+      // One that is computed again may have other rows.
+      return () -> BlockStore.storedAmong(stored.id(), pruner.ruledOut(stored.bounds()));
+    }
+    return Set::of;
   }
 
   static RDD<ColumnarBatch> batches(

@@ -38,6 +38,10 @@ final class EncodingRdd extends RDD<CachedBatch> {
     return encode(partition, context, false);
   }
 
+  BatchSchema schema() {
+    return schema;
+  }
+
   Iterator<CachedBatch> encode(Partition partition, TaskContext context, boolean offHeap) {
     return new SegmentWriter(schema, offHeap, input.iterator(partition, context));
   }

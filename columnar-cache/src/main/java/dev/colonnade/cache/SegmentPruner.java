@@ -2,7 +2,10 @@ package dev.colonnade.cache;
 
 import dev.colonnade.batch.BatchSchema;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -18,14 +21,15 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
 import scala.Function2;
 import scala.collection.Iterator;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Skips the segments whose statistics rule out a query's predicates. Spark's own rules decide, and
- * are shown only the columns that the predicates mention.
+ * Skips the segments and partitions whose statistics rule out a query's predicates. Spark's own
+ * rules decide, and are shown only the columns that the predicates mention.
  */
 final class SegmentPruner
     implements Function2<Object, Iterator<CachedBatch>, Iterator<CachedBatch>>, Serializable {
@@ -64,14 +68,29 @@ final class SegmentPruner
     if (columns.length == 0) {
       return segments;
     }
-    // Generating code would take far longer than testing a partition's few segments.
+    return mayMatch(partition, segments.map(segment -> summarize((Segment) segment)));
+  }
+
+  List<Integer> ruledOut(PartitionBounds bounds) {
+    if (IntStream.of(columns).anyMatch(column -> column >= bounds.columnCount())) {
+      return List.of();
+    }
+    Map<Integer, @Nullable Object[]> partitions = new HashMap<>(bounds.value());
+    List<Summary<Integer>> summaries = new ArrayList<>();
+    partitions.forEach((partition, values) -> summaries.add(summarize(partition, values)));
+    CollectionConverters.asJava(mayMatch(0, CollectionConverters.asScala(summaries.iterator())))
+        .forEachRemaining(partitions::remove);
+    return List.copyOf(partitions.keySet());
+  }
+
+  @SuppressWarnings("unchecked") // Spark's filter returns what it was given.
+  private <T> Iterator<T> mayMatch(Object partition, Iterator<Summary<T>> summaries) {
+    // Generating code would take far longer than testing a few bounds.
     SQLConf interpreted = new SQLConf();
     interpreted.setConfString(SQLConf.CODEGEN_FACTORY_MODE().key(), "NO_CODEGEN");
     return SQLConf.<Iterator<CachedBatch>>withExistingConf(
-            interpreted,
-            () ->
-                sparkFilter.apply(partition, segments.map(segment -> summarize((Segment) segment))))
-        .map(summary -> ((Summary) summary).segment());
+            interpreted, () -> sparkFilter.apply(partition, summaries.map(CachedBatch.class::cast)))
+        .map(summary -> ((Summary<T>) summary).subject());
   }
 
   private static boolean isUsable(Expression predicate) {
@@ -81,12 +100,23 @@ final class SegmentPruner
             .allMatch(column -> hasBounds(column.dataType()));
   }
 
-  private static boolean hasBounds(DataType type) {
+  static boolean hasBounds(DataType type) {
     return type instanceof StringType
         || (BatchSchema.isTransparent(type) && !(type instanceof BinaryType));
   }
 
-  private Summary summarize(Segment segment) {
+  private Summary<Integer> summarize(int partition, @Nullable Object[] bounds) {
+    @Nullable Object[] fields = new Object[SPARK_FIELDS * columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      System.arraycopy(bounds, 2 * columns[i], fields, SPARK_FIELDS * i, 2);
+      // One null in two rows rules nothing out.
+      fields[SPARK_FIELDS * i + 2] = 1;
+      fields[SPARK_FIELDS * i + 3] = 2;
+    }
+    return new Summary<>(partition, 2, new GenericInternalRow(fields));
+  }
+
+  private Summary<CachedBatch> summarize(Segment segment) {
     UnsafeRow stored = segment.statistics(columnCount);
     Object[] fields = new Object[SPARK_FIELDS * columns.length];
     for (int i = 0; i < columns.length; i++) {
@@ -98,13 +128,9 @@ final class SegmentPruner
       fields[SPARK_FIELDS * i + 3] = segment.numRows();
       fields[SPARK_FIELDS * i + 4] = 0L;
     }
-    return new Summary(segment, new GenericInternalRow(fields));
+    return new Summary<>(segment, segment.numRows(), new GenericInternalRow(fields));
   }
 
-  private record Summary(Segment segment, InternalRow stats) implements SimpleMetricsCachedBatch {
-    @Override
-    public int numRows() {
-      return segment.numRows();
-    }
-  }
+  private record Summary<T>(T subject, int numRows, InternalRow stats)
+      implements SimpleMetricsCachedBatch {}
 }

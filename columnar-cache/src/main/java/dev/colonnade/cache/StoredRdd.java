@@ -14,6 +14,7 @@ import org.apache.spark.storage.StorageLevel;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
+import scala.Option;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
@@ -30,6 +31,8 @@ final class StoredRdd extends RDD<CachedBatch> {
   /** Spark's, which counts rows and bytes. */
   private final Function1<Iterator<CachedBatch>, Iterator<CachedBatch>> observer;
 
+  private final PartitionBounds bounds;
+
   /** Each task has its own copy of an RDD, so this tells a task whether it read or computed. */
   private transient int computations;
 
@@ -37,6 +40,13 @@ final class StoredRdd extends RDD<CachedBatch> {
     super(input, EncodingRdd.CACHED_BATCH);
     this.input = input;
     this.observer = observer;
+    bounds = new PartitionBounds(input.schema().types());
+    // A task that fails may have stored its partition.
+    bounds.register(input.context(), Option.empty(), true);
+  }
+
+  PartitionBounds bounds() {
+    return bounds;
   }
 
   private static boolean isOffHeap(StorageLevel level) {
@@ -88,7 +98,11 @@ final class StoredRdd extends RDD<CachedBatch> {
     computations++;
     return observer
         .apply(input.encode(partition, context, isOffHeap(level)))
-        .map(segment -> ((Segment) segment).destinedFor(blockOf(partition)));
+        .map(
+            segment -> {
+              bounds.add(((Segment) segment).destinedFor(blockOf(partition)));
+              return segment;
+            });
   }
 
   private RDDBlockId blockOf(Partition partition) {

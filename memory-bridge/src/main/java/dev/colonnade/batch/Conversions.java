@@ -1,14 +1,12 @@
 package dev.colonnade.batch;
 
 import dev.colonnade.memory.NativeTask;
-import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
-import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
 /** Turns streams of rows into streams of native batches, and back. */
@@ -17,24 +15,7 @@ public final class Conversions {
 
   /** The batches must be {@link NativeBatch}es. */
   public static Iterator<InternalRow> toRows(BatchSchema schema, Iterator<ColumnarBatch> batches) {
-    RowReader rows = new RowReader(schema);
-    return new AbstractIterator<>() {
-      @Override
-      public boolean hasNext() {
-        if (!rows.hasNext() && batches.hasNext()) {
-          rows.start((NativeBatch) batches.next());
-        }
-        return rows.hasNext();
-      }
-
-      @Override
-      public InternalRow next() {
-        if (!hasNext()) {
-          throw new NoSuchElementException();
-        }
-        return rows.next();
-      }
-    };
+    return new RowReader(schema, batches);
   }
 
   public static BatchIterator toBatches(
