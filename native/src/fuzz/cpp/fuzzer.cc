@@ -40,6 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
     Parse(input, task);
   } catch (const CorruptDataError&) {
   } catch (const OutOfMemory&) {
+    // A few bytes may rightly stand for more than the limit, which is then refused cleanly.
   }
   task.memory().ReleaseUnused();
   COLONNADE_CHECK(task.listener.granted_bytes == 0, "a parser frees all that it took");

@@ -192,6 +192,14 @@ class JvmCallTest {
   }
 
   @Test
+  void aReplacementThatFailsOnOneRowRaisesSparksError() {
+    SQL.assertSameError(
+            "SELECT regexp_replace('first last', '(?<first>[a-z]+) (?<last>[a-z]+)', '$' || (id + 1) || ' $1') FROM range(0, 3, 1, 1)",
+            "INVALID_REGEXP_REPLACE")
+        .assertNativeOperators();
+  }
+
+  @Test
   void takesParametersAndUnfoldedVariables() {
     SQL.assertSameRows(
             spark ->

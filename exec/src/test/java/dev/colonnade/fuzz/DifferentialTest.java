@@ -32,6 +32,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -163,10 +165,25 @@ class DifferentialTest {
     if (PLAN_DIRECTORY != null && ours.error() == null) {
       savePlans(ours);
     }
+    return difference(query, sparks, ours)
+        .filter(any -> !sparkRaisesOurErrorToo(query, sparks, ours));
+  }
+
+  /** Spark's optimizer can lose the ORDER BY of a LIMIT under a correlated subquery. */
+  private static boolean limitsUnorderedRows(Phrase query) {
+    return SQL.spark()
+        .sql(query.sql())
+        .queryExecution()
+        .optimizedPlan()
+        .exists(node -> node instanceof GlobalLimit && !node.exists(Sort.class::isInstance));
+  }
+
+  private Optional<String> difference(Phrase query, Outcome sparks, Outcome ours) {
     return difference(sparks, ours)
-        .filter(any -> !sparkRaisesOurErrorToo(query, sparks, ours))
         .or(() -> orderDifference(query, sparks, ours))
-        .or(() -> writtenDifference(query, sparks));
+        .or(() -> writtenDifference(query, sparks))
+        .filter(
+            any -> sparks.error() != null || ours.error() != null || !limitsUnorderedRows(query));
   }
 
   private Optional<String> writtenDifference(Phrase query, Outcome sparks) {
@@ -244,10 +261,7 @@ class DifferentialTest {
     if (sparks.error() instanceof AnalysisException) {
       return Optional.empty();
     }
-    Outcome ours = SQL.run(spark -> spark.sql(query.sql()));
-    return difference(sparks, ours)
-        .or(() -> orderDifference(query, sparks, ours))
-        .or(() -> writtenDifference(query, sparks));
+    return difference(query, sparks, SQL.run(spark -> spark.sql(query.sql())));
   }
 
   /** Errors differ by their conditions alone, since they may be of different rows. */

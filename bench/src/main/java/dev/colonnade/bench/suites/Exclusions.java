@@ -22,6 +22,6 @@ record Exclusions(Set<String> tests) {
   }
 
   boolean allow(TestResult result) {
-    return tests.contains(result.name());
+    return tests.contains(result.nameAndPlace());
   }
 }

@@ -65,7 +65,7 @@ public final class SparkSuitesCommand implements Callable<Integer> {
         again(runner, Mode.FOLDED, needFolding).stream().filter(TestResult::passed).toList();
     passedFolded.forEach(passed -> failed.removeIf(test -> test.name().equals(passed.name())));
 
-    failed.forEach(test -> System.out.println("FAILED " + test.name()));
+    failed.forEach(test -> System.out.println("FAILED " + test.nameAndPlace()));
     System.out.printf(
         "%d tests passed (%d of them need folding), %d are excluded and %d failed.%n",
         results.size() - excluded.size() - failed.size(),

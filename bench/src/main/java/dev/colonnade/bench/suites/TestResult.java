@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -16,9 +18,17 @@ import org.xml.sax.SAXException;
 /**
  * One test that ran, under its suite's class name.
  *
- * @param failure its message, up to the number of a golden file's query, or null if it passed
+ * @param failure null if it passed
  */
-record TestResult(String suite, String test, @Nullable String failure) {
+record TestResult(String suite, String test, @Nullable Failure failure) {
+  private static final Pattern GOLDEN_QUERY = Pattern.compile("for (query #\\d+)");
+  private static final Pattern SUITE_LINE = Pattern.compile("\\(\\w+Suite\\.scala:(\\d+)\\)");
+
+  /**
+   * @param message without the ids of expressions, and up to the number of a golden file's query
+   * @param place that query, or else the suite's line
+   */
+  record Failure(String message, String place) {}
 
   boolean passed() {
     return failure == null;
@@ -27,6 +37,11 @@ record TestResult(String suite, String test, @Nullable String failure) {
   /** The suite's simple name, a colon, and the test's name on one line. */
   String name() {
     return suite.replaceAll(".*\\.", "") + ": " + test.strip().replaceAll("\\s+", " ");
+  }
+
+  /** As a failed test is listed among the exclusions. */
+  String nameAndPlace() {
+    return failure == null ? name() : name() + " @ " + failure.place();
   }
 
   /** Reads a directory of ScalaTest's JUnit reports. */
@@ -54,11 +69,19 @@ record TestResult(String suite, String test, @Nullable String failure) {
     return results;
   }
 
-  private static @Nullable String failureOf(Element test) {
+  private static @Nullable Failure failureOf(Element test) {
     Element failure = (Element) test.getElementsByTagName("failure").item(0);
-    return failure == null
-        ? null
-        : failure.getAttribute("message").replaceFirst("(?s)(for query #\\d+).*", "$1");
+    if (failure == null) {
+      return null;
+    }
+    String message = failure.getAttribute("message");
+    Matcher query = GOLDEN_QUERY.matcher(message);
+    if (query.find()) {
+      return new Failure(message.substring(0, query.end()), query.group(1));
+    }
+    Matcher line = SUITE_LINE.matcher(failure.getTextContent());
+    return new Failure(
+        message.replaceAll("#\\d+", "#"), line.find() ? "line " + line.group(1) : "no line");
   }
 
   private static boolean has(Element test, String child) {
