@@ -61,6 +61,41 @@ TEST_P(VectorTest, UnsafeRowsRoundTripInPieces) {
   }
 }
 
+// Spark hashes and compares rows by their bytes, padding included.
+TEST_P(VectorTest, UnsafeRowsOfStringsHaveExactBytes) {
+  for (const int width : {1, 2, 3, 7, 70}) {
+    for (const int longest : {15, 31, 300}) {
+      const Schema schema(width, {TypeKind::kString});
+      Batch batch{static_cast<int32_t>(70 + random_() % 70)};
+      for (const Type type : schema)
+        batch.columns.push_back(RandomVector(type, batch.row_count, random_, task_.pool(),
+                                             {.max_string_bytes = longest}));
+      const int32_t first = random_() % 9;
+      std::string expected;
+      for (int32_t row = first; row < batch.row_count; ++row) {
+        const int null_words = bits::WordCount(width);
+        std::vector<uint64_t> words(null_words + width);
+        std::string text;
+        for (int field = 0; field < width; ++field) {
+          const Vector& column = batch.columns[field];
+          if (column.IsNull(row)) {
+            bits::Set(words.data(), field);
+            continue;
+          }
+          const std::string_view string = column.reader<StringView>()[row].text();
+          words[null_words + field] = (8 * words.size() + text.size()) << 32 | string.size();
+          text += string;
+          text.resize(RoundUp(text.size(), 8));
+        }
+        expected.append(reinterpret_cast<const char*>(words.data()), 8 * words.size()).append(text);
+      }
+      const UnsafeRows rows = ToUnsafeRows(schema, batch, first, INT32_MAX, task_.pool());
+      EXPECT_TRUE(std::string_view(rows.bytes.as<char>(), rows.bytes.size()) == expected)
+          << width << " " << longest;
+    }
+  }
+}
+
 TEST_P(VectorTest, RowStoreGathersAcrossChunks) {
   RowStore store(EveryType(), task_.pool());
   std::vector<Row> all;
