@@ -31,7 +31,7 @@ FLAT_VALUES = [
 ]
 NESTED_VALUES = [
     "if(n > 0, sequence(0, n % 9), null)",
-    "if(n % 5 > 0, named_struct('a', n, 'b', array(string(n), null)), null)",
+    "if(n % 5 > 0, named_struct('a', n, 'b', if(n > 9, array(string(n), null), null)), null)",
     "if(n % 4 > 0, map(string(id), array(named_struct('c', n / 7))), null)",
 ]
 
@@ -192,7 +192,7 @@ class ArrowUdfTest(unittest.TestCase):
         def error(schema):
             with self.assertRaises(Exception) as raised:
                 numbers().mapInArrow(unchanged, schema).collect()
-            return re.sub(r"(?s)^.*?(executor driver\)|\n): |\n\tat .*", "", str(raised.exception))
+            return re.search(r"\[[A-Z_.]+\].*|java\.lang\.\w+Exception.*", str(raised.exception))[0]
 
         for validates in [False, True]:
             self.set("spark.sql.execution.arrow.pyspark.validateSchema.enabled", validates)
@@ -201,6 +201,28 @@ class ArrowUdfTest(unittest.TestCase):
                 expected = error(schema)
                 self.set("spark.colonnade.enabled", True)
                 self.assertEqual(error(schema), expected)
+
+    def test_a_limit_may_stop_before_a_null_that_breaks_the_schema(self):
+        self.assert_sparks_rows(
+            lambda: numbers().mapInArrow(unchanged, "id long, n long NOT NULL").limit(3)
+        )
+
+    def test_a_large_constant_is_copied_a_few_rows_at_a_time(self):
+        size = F.arrow_udf(lambda ids, blobs: pa.array([len(ids)] * len(ids)), "long")
+        self.set("spark.sql.execution.arrow.maxBytesPerBatch", 3000000)
+        self.assert_sparks_rows(
+            lambda: numbers(4000).select(size("id", F.lit(bytes(10**6))).alias("n")).limit(9)
+        )
+
+    def test_each_partition_of_a_task_frees_its_vectors(self):
+        def query():
+            texts = spark().range(0, 16000, 1, 16).selectExpr("repeat('x', 2000) AS text")
+            return texts.mapInArrow(unchanged, "text string").coalesce(1).select(F.count("*"))
+
+        allocator = spark()._jvm.org.apache.spark.sql.util.ArrowUtils.rootAllocator()
+        before = allocator.getPeakMemoryAllocation()
+        self.assert_sparks_rows(query)
+        self.assertLess(allocator.getPeakMemoryAllocation(), max(before + 1, 24 << 20))
 
     def test_functions_over_groups(self):
         def summary(key, frame):

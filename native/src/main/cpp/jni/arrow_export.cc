@@ -2,8 +2,22 @@
 
 #include "expr/nested_parts.h"
 #include "jni/java_task.h"
+#include "operator/window/row_span.h"
 
 namespace colonnade::jni {
+
+COLONNADE_JNI(jint, ArrowExport, rowsWithin)
+(JNIEnv* env, jclass, jlong batch, jint first_row, jint row_count, jlong max_bytes) {
+  return Guard(env, [&]() -> jint {
+    const RowSpan rows{FromHandle<Batch>(batch), first_row, row_count};
+    int64_t count = row_count;
+    for (int column = 0; column < std::ssize(rows.batch.columns); ++column) {
+      if (rows.batch.columns[column].physical == Physical::kString)
+        count = rows.RowsWithin(column, count, max_bytes);
+    }
+    return count;
+  });
+}
 
 COLONNADE_JNI(jlong, ArrowExport, stringBytes)(JNIEnv*, jclass, jlong batch, jint column) {
   return ArrowStringBytes(FromHandle<Batch>(batch).columns[column]);

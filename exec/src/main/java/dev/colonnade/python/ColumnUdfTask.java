@@ -64,7 +64,7 @@ public final class ColumnUdfTask implements Partitions.Mapper<ColumnarBatch, Col
     return switch (kind) {
       case SCALAR ->
           worker
-              .run(new ArrowStream(worker.newBatches(arguments, false), shown(input, keep), false))
+              .run(new ArrowStream(worker.batchesOf(arguments, false), shown(input, keep), false))
               .map(this::checked);
       case WINDOW -> run(new Groups(shown(input, keep), keys, first -> {}));
       case AGGREGATE -> run(new Groups(input, keys, keep));
@@ -73,7 +73,7 @@ public final class ColumnUdfTask implements Partitions.Mapper<ColumnarBatch, Col
 
   private Iterator<ColumnarBatch> run(Groups groups) {
     return GroupedInput.run(
-        worker, List.of(new GroupedInput.Side(groups, worker.newBatches(arguments, false))));
+        worker, List.of(new GroupedInput.Side(groups, worker.batchesOf(arguments, false))));
   }
 
   private static Iterator<ColumnarBatch> shown(

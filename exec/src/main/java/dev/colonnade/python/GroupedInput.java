@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.Iterator;
@@ -17,7 +18,7 @@ import scala.collection.Iterator;
  * a zero at the end.
  */
 final class GroupedInput implements Worker.Input {
-  record Side(Groups groups, ArrowBatches batches) {}
+  record Side(Groups groups, Supplier<ArrowBatches> batches) {}
 
   private final List<Side> sides;
   private final Queue<ArrowStream> unwritten = new ArrayDeque<>();

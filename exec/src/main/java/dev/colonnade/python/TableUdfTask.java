@@ -43,7 +43,7 @@ public final class TableUdfTask implements Serializable {
 
   public Iterator<ColumnarBatch> mapBatches(StructType schema, Iterator<ColumnarBatch> input) {
     Iterator<ColumnarBatch> results =
-        worker.run(new ArrowStream(worker.newBatches(schema, true), input, false));
+        worker.run(new ArrowStream(worker.batchesOf(schema, true), input, false));
     return imported(
         SQLConf.get().pysparkArrowValidateSchema() ? results.map(this::checked) : results);
   }
@@ -60,13 +60,13 @@ public final class TableUdfTask implements Serializable {
   private GroupedInput.Side side(Table table, Iterator<ColumnarBatch> input) {
     return new GroupedInput.Side(
         new Groups(input, table.keys(), first -> {}),
-        worker.newBatches(table.schema(), table.asOneStruct()));
+        worker.batchesOf(table.schema(), table.asOneStruct()));
   }
 
   private Iterator<ColumnarBatch> imported(Iterator<ColumnarBatch> structs) {
     BatchSchema types =
         new BatchSchema(Arrays.stream(output.fields()).map(StructField::dataType).toList());
-    return BatchImporter.batchByBatch(NativeTask.current(), types, structs.map(this::fieldsOf));
+    return BatchImporter.batchByBatch(NativeTask.current(), types, structs.flatMap(this::fieldsOf));
   }
 
   private ColumnarBatch checked(ColumnarBatch structs) {
@@ -81,18 +81,30 @@ public final class TableUdfTask implements Serializable {
     return structs;
   }
 
-  private ColumnarBatch fieldsOf(ColumnarBatch structs) {
+  private Iterator<ColumnarBatch> fieldsOf(ColumnarBatch structs) {
     ColumnVector[] fields = new ColumnVector[output.size()];
     Arrays.setAll(fields, structs.column(0)::getChild);
-    ColumnarBatch batch = new ColumnarBatch(fields, structs.numRows());
-    if (IntStream.range(0, fields.length)
-        .anyMatch(i -> !output.apply(i).nullable() && fields[i].hasNull())) {
-      // Spark's projection raises its error for a null where none is declared.
-      Seq<Attribute> columns = Scala.seq(Scala.list(DataTypeUtils.toAttributes(output)));
-      UnsafeProjection toUnsafe =
-          UnsafeProjection.create(Scala.<Expression>seq(Scala.list(columns)), columns);
-      batch.rowIterator().forEachRemaining(toUnsafe::apply);
+    int goodRows = structs.numRows();
+    for (int i = 0; i < fields.length; i++) {
+      if (!output.apply(i).nullable() && fields[i].hasNull()) {
+        goodRows =
+            IntStream.range(0, goodRows).filter(fields[i]::isNullAt).findFirst().orElse(goodRows);
+      }
     }
-    return batch;
+    Iterator<ColumnarBatch> good = Iterator.single(new ColumnarBatch(fields, goodRows));
+    // The rows before a bad one go first: a LIMIT above may never ask for more.
+    return goodRows == structs.numRows()
+        ? good
+        : good.concat(() -> failOnNull(new ColumnarBatch(fields, structs.numRows())));
+  }
+
+  /** Spark's projection raises its error for a null where none is declared. */
+  private Iterator<ColumnarBatch> failOnNull(ColumnarBatch batch) {
+    Seq<Attribute> columns = Scala.seq(Scala.list(DataTypeUtils.toAttributes(output)));
+    UnsafeProjection toUnsafe =
+        UnsafeProjection.create(Scala.<Expression>seq(Scala.list(columns)), columns);
+    batch.rowIterator().forEachRemaining(toUnsafe::apply);
+    throw new IllegalStateException(
+        "Python returned a null for a column that is declared NOT NULL: " + output.toDDL());
   }
 }

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.python.BasePythonRunner;
@@ -116,8 +117,12 @@ public final class Worker implements Serializable {
     return evalType;
   }
 
-  /** The batches of one input, under this task's limits. */
-  ArrowBatches newBatches(StructType schema, boolean asOneStruct) {
+  /** Makes the batches of one partition or group, which the caller closes. */
+  Supplier<ArrowBatches> batchesOf(StructType schema, boolean asOneStruct) {
+    return () -> newBatches(schema, asOneStruct);
+  }
+
+  private ArrowBatches newBatches(StructType schema, boolean asOneStruct) {
     ArrowBatchIterator converter =
         new ArrowBatchIterator(
             nothing(),
@@ -126,7 +131,7 @@ public final class Worker implements Serializable {
             timeZone,
             true,
             largeVarTypes,
-            TaskContext.get());
+            null);
     long maxBytes = SQLConf.get().arrowMaxBytesPerBatch();
     return new ArrowBatches(
         converter,

@@ -75,7 +75,10 @@ class ArrowResultsTest {
   }
 
   @Test
-  void calendarIntervalsGoByRow() throws IOException {
+  void calendarIntervalsAndRepeatedFieldNamesGoByRow() throws IOException {
+    SQL.set("spark.sql.execution.pandas.structHandlingMode", "row");
+    assertSparksBatches(
+        "SELECT named_struct('x', 1Y, 'a', id, 'a', n) FROM numbers WHERE id < 9", false);
     assertSparksBatches("SELECT array(make_interval(0, int(n))) FROM numbers WHERE id < 9", false);
   }
 

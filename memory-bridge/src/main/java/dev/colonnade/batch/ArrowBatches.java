@@ -1,5 +1,7 @@
 package dev.colonnade.batch;
 
+import dev.colonnade.engine.ArrowExport;
+import dev.colonnade.engine.Batches;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -20,7 +22,8 @@ import scala.collection.Iterator;
  * Fills Arrow batches with the trailing columns of native ones. They end at the rows where Spark's
  * would, because a UDF sees each as a whole.
  */
-public final class ArrowBatches {
+public final class ArrowBatches implements AutoCloseable {
+  private final ArrowBatchIterator converter;
   private final VectorSchemaRoot root;
   private final VectorUnloader unloader;
   private final boolean asOneStruct;
@@ -30,12 +33,13 @@ public final class ArrowBatches {
   private int row;
 
   /**
-   * @param converter lends its vectors and its codec, and frees them when the task ends
+   * @param converter lends its vectors and its codec
    * @param asOneStruct whether the columns are the fields of its only vector
    * @param maxRows no limit unless positive
    */
   public ArrowBatches(
       ArrowBatchIterator converter, boolean asOneStruct, int maxRows, long maxBytes) {
+    this.converter = converter;
     root = converter.root();
     unloader = converter.unloader();
     this.asOneStruct = asOneStruct;
@@ -43,16 +47,19 @@ public final class ArrowBatches {
     this.maxBytes = maxBytes;
   }
 
-  /** Returns false, with an empty batch, at the end of the input. Another input may then follow. */
+  /** Returns false at the end of the input. */
   public boolean fill(Iterator<ColumnarBatch> input) {
+    if (unreadBatch(input) == null) {
+      return false;
+    }
     List<FieldVector> vectors = root.getFieldVectors();
     vectors.forEach(FieldVector::reset);
     int rowCount = 0;
     NativeBatch source;
     while (rowCount < maxRows
-        && bytes(rowCount) < maxBytes
+        && (rowCount == 0 || bytes(rowCount) < maxBytes)
         && (source = unreadBatch(input)) != null) {
-      int count = Math.min(maxRows - rowCount, source.numRows() - row);
+      int count = rowsToCopy(source, Math.min(maxRows - rowCount, source.numRows() - row));
       try (NativeBatch rows = source.slice(row, count)) {
         if (asOneStruct) {
           ArrowColumns.appendAsFields(rows, (StructVector) vectors.get(0), rowCount);
@@ -71,18 +78,31 @@ public final class ArrowBatches {
       ArrowColumns.truncate(vector, rowCount);
     }
     root.setRowCount(rowCount);
-    return rowCount > 0;
+    return true;
   }
 
   public void writeSchema(OutputStream out) throws IOException {
     MessageSerializer.serialize(new WriteChannel(Channels.newChannel(out)), root.getSchema());
   }
 
-  /** The message of the batch that was filled last. */
+  /** The message of the batch that was filled last, or of an empty one. */
   public void writeBatch(OutputStream out) throws IOException {
     try (ArrowRecordBatch message = unloader.getRecordBatch()) {
       MessageSerializer.serialize(new WriteChannel(Channels.newChannel(out)), message);
     }
+  }
+
+  @Override
+  public void close() {
+    converter.close();
+  }
+
+  /** Rows may share one large value, and so take far more room as copies. */
+  private int rowsToCopy(NativeBatch source, int count) {
+    return (int)
+        source
+            .handle()
+            .call(rows -> ArrowExport.rowsWithin(rows, row, count, Batches.TARGET_BYTES));
   }
 
   private long bytes(int rowCount) {

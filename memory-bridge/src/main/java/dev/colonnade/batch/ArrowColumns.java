@@ -24,9 +24,16 @@ import org.apache.spark.sql.types.UserDefinedType;
 public final class ArrowColumns {
   private ArrowColumns() {}
 
-  /** False where Spark's writer converts each value: variants, shapes and calendar intervals. */
+  /**
+   * False where Spark's writer converts each value, as of a variant, and for a struct that repeats
+   * a name, since its vector may keep only one such field.
+   */
   public static boolean canCopy(DataType declared) {
     DataType type = stored(declared);
+    if (type instanceof StructType struct
+        && Arrays.stream(struct.fieldNames()).distinct().count() < struct.size()) {
+      return false;
+    }
     return type instanceof StructType || type instanceof ArrayType || type instanceof MapType
         ? partsOf(type).stream().allMatch(ArrowColumns::canCopy)
         : type instanceof StringType || type instanceof NullType || BatchSchema.isTransparent(type);

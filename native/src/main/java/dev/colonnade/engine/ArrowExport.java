@@ -4,6 +4,9 @@ package dev.colonnade.engine;
 public final class ArrowExport {
   private ArrowExport() {}
 
+  /** How many of these rows have about {@code maxBytes} in any one column. At least one. */
+  public static native int rowsWithin(long batch, int firstRow, int rowCount, long maxBytes);
+
   /** The total length of a column's strings. */
   public static native long stringBytes(long batch, int column);
 
