@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
+import java.io.Serializable;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -14,7 +15,8 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
-import org.apache.spark.scheduler.TaskInfo;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -26,6 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import scala.Function1;
+import scala.collection.Iterator;
 
 /** Cached tables between native operators. Each answer is compared with one from no cache. */
 class CacheTest {
@@ -99,7 +103,8 @@ class CacheTest {
         "id = 139999; 1",
         "id < 0; 0",
         "id IN (0, 279999); 2",
-        "s = 'K1210000'; 1",
+        "s = 'K1210000'; 4",
+        "s > 'K' AND id > 209999; 1",
         "s IS NULL AND id % 9000 = 0; 4"
       })
   void aLookupStartsTasksOnlyWhereItMayMatch(String condition, int tasks) throws TimeoutException {
@@ -108,12 +113,39 @@ class CacheTest {
     String query = "SELECT *, spark_partition_id() FROM (%s) WHERE %s".formatted(table, condition);
     Outcome expected = SQL.onStockSpark(session -> session.sql(query));
     SQL.spark().sql(table).cache().count();
-    List<TaskInfo> started = new CopyOnWriteArrayList<>();
+    assertThat(tasksOf(query, expected)).isEqualTo(tasks);
+  }
+
+  @Test
+  void soDoesOneInASortedTableUnderAqeButNotInABarrierStage() throws TimeoutException {
+    SQL.set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    String query = "SELECT * FROM t WHERE id = 5";
+    Outcome expected = uncached("SELECT id FROM range(0, 900, 1, 2)", List.of(query)).get(0);
+    run("CREATE OR REPLACE TEMP VIEW t AS SELECT * FROM source ORDER BY id");
+    run("CACHE TABLE t");
+    assertThat(tasksOf(query, expected)).isEqualTo(1);
+    Dataset<Row> rows = SQL.spark().range(0, 900, 1, 2).toDF();
+    SQL.spark()
+        .createDataFrame(
+            rows.rdd()
+                .barrier()
+                .mapPartitions(
+                    (Function1<Iterator<Row>, Iterator<Row>> & Serializable) all -> all,
+                    false,
+                    Scala.classTag(Row.class)),
+            rows.schema())
+        .createOrReplaceTempView("t");
+    run("CACHE TABLE t");
+    assertThat(tasksOf(query, expected)).isEqualTo(2);
+  }
+
+  private static int tasksOf(String query, Outcome expected) throws TimeoutException {
+    AtomicInteger started = new AtomicInteger();
     SparkListener listener =
         new SparkListener() {
           @Override
           public void onTaskStart(SparkListenerTaskStart start) {
-            started.add(start.taskInfo());
+            started.incrementAndGet();
           }
         };
     SparkContext spark = SQL.spark().sparkContext();
@@ -122,11 +154,11 @@ class CacheTest {
     scanOf(run(query).assertSameAs(expected).assertNativeOperators());
     spark.listenerBus().waitUntilEmpty();
     spark.removeSparkListener(listener);
-    assertThat(started).hasSize(tasks);
+    return started.get();
   }
 
   @Test
-  void aPartitionThatIsComputedAgainIsNotRuledOutByItsOldBounds() {
+  void aTableThatMayChangeWhenComputedAgainGetsEveryTask() throws TimeoutException {
     SQL.spark()
         .udf()
         .register("shifted", (UDF1<Long, Long>) id -> id + SHIFT.get(), DataTypes.LongType);
@@ -134,6 +166,7 @@ class CacheTest {
     String query = "SELECT v FROM moving WHERE v = 105";
     Outcome before = run(query);
     assertThat(before.rows()).isEmpty();
+    assertThat(tasksOf(query, before)).isEqualTo(1);
     SHIFT.set(100);
     SparkEnv.get()
         .blockManager()

@@ -8,9 +8,11 @@ import dev.colonnade.memory.NativeTask;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.columnar.CachedBatch;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
@@ -55,15 +57,29 @@ public final class CacheScans {
    */
   public static Supplier<Set<Integer>> ruledOutPartitions(InMemoryTableScanExec scan) {
     InMemoryRelation table = scan.relation();
-    if (scan.predicates().nonEmpty()
-        && scan.conf().inMemoryPartitionPruning()
-        && scan.baseCacheRDD() instanceof StoredRdd stored
-        && table.cacheBuilder().serializer().buildFilter(scan.predicates(), table.output())
-            instanceof SegmentPruner pruner) {
-      // One that is computed again may have other rows.
-      return () -> BlockStore.storedAmong(stored.id(), pruner.ruledOut(stored.bounds()));
+    if (!scan.conf().inMemoryPartitionPruning()
+        || !(scan.baseCacheRDD() instanceof StoredRdd stored)
+        || !CachedPlans.isRepeatable(table.cacheBuilder().logicalPlan())) {
+      return Set::of;
     }
-    return Set::of;
+    List<Expression> covered =
+        CollectionConverters.asJava(scan.predicates()).stream()
+            .filter(
+                predicate ->
+                    IntStream.of(positions(table.output(), predicate.references().toSeq()))
+                        .allMatch(stored.bounds()::covers))
+            .toList();
+    if (covered.isEmpty()) {
+      return Set::of;
+    }
+    SegmentPruner pruner =
+        (SegmentPruner)
+            table
+                .cacheBuilder()
+                .serializer()
+                .buildFilter(CollectionConverters.asScala(covered).toSeq(), table.output());
+    // A read fills the cache, so a partition that isn't there gets its task.
+    return () -> BlockStore.storedAmong(stored.id(), pruner.ruledOut(stored.bounds()));
   }
 
   static RDD<ColumnarBatch> batches(

@@ -4,21 +4,24 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Brings the driver each partition's lower and upper bounds, in turn for each of its leading
- * columns. A partition that is computed again only widens them.
+ * columns. Strings have none, since theirs are large. A partition that is computed again only
+ * widens them.
  */
 final class PartitionBounds extends AccumulatorV2<Segment, Map<Integer, @Nullable Object[]>> {
   private static final long serialVersionUID = 1L;
 
-  /** The driver keeps about 50 bytes for each, for every partition. */
+  /** The driver keeps two boxed numbers for each, for every partition. */
   private static final int MAX_COLUMNS = 64;
 
   private final int tableWidth;
@@ -29,7 +32,17 @@ final class PartitionBounds extends AccumulatorV2<Segment, Map<Integer, @Nullabl
   private transient @Nullable Object @Nullable [] unfinished;
 
   PartitionBounds(DataType[] table) {
-    this(table.length, Arrays.copyOf(table, Math.min(table.length, MAX_COLUMNS)));
+    // Nor may a user's type go to the driver, which might not have its class.
+    this(
+        table.length,
+        Arrays.stream(table)
+            .limit(MAX_COLUMNS)
+            .map(
+                type ->
+                    SegmentPruner.hasBounds(type) && !(type instanceof StringType)
+                        ? type
+                        : DataTypes.NullType)
+            .toArray(DataType[]::new));
   }
 
   private PartitionBounds(int tableWidth, DataType[] types) {
@@ -37,8 +50,8 @@ final class PartitionBounds extends AccumulatorV2<Segment, Map<Integer, @Nullabl
     this.types = types;
   }
 
-  int columnCount() {
-    return types.length;
+  boolean covers(int column) {
+    return column >= 0 && column < types.length && !(types[column] instanceof NullType);
   }
 
   /** Takes the segments of a partition in order, once they know their block. */
@@ -47,8 +60,8 @@ final class PartitionBounds extends AccumulatorV2<Segment, Map<Integer, @Nullabl
     UnsafeRow statistics = segment.statistics(tableWidth);
     @Nullable Object[] bounds = new Object[2 * types.length];
     for (int i = 0; i < bounds.length; i++) {
-      if (SegmentPruner.hasBounds(types[i / 2])) {
-        bounds[i] = InternalRow.copyValue(statistics.get(3 * (i / 2) + i % 2, types[i / 2]));
+      if (covers(i / 2)) {
+        bounds[i] = statistics.get(3 * (i / 2) + i % 2, types[i / 2]);
       }
     }
     unfinished =

@@ -71,10 +71,8 @@ final class SegmentPruner
     return mayMatch(partition, segments.map(segment -> summarize((Segment) segment)));
   }
 
+  /** The bounds cover every column that the predicates mention. */
   List<Integer> ruledOut(PartitionBounds bounds) {
-    if (IntStream.of(columns).anyMatch(column -> column >= bounds.columnCount())) {
-      return List.of();
-    }
     Map<Integer, @Nullable Object[]> partitions = new HashMap<>(bounds.value());
     List<Summary<Integer>> summaries = new ArrayList<>();
     partitions.forEach((partition, values) -> summaries.add(summarize(partition, values)));

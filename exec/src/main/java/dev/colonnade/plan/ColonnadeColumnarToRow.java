@@ -10,6 +10,7 @@ import org.apache.spark.sql.execution.ColumnarToRowTransition;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.TableCacheQueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 
 /** Gives native batches to Spark's operators, as rows. */
@@ -34,6 +35,9 @@ public final class ColonnadeColumnarToRow extends ColonnadeUnaryNode
 
   /** Those that a cached table's bounds rule out, if nothing above it can make rows of none. */
   private static Supplier<Set<Integer>> emptyPartitions(SparkPlan plan) {
+    if (plan instanceof TableCacheQueryStageExec stage) {
+      return emptyPartitions(stage.plan());
+    }
     SparkPlan node = plan instanceof ColonnadeOperator operator ? operator.original() : plan;
     if (node instanceof ColonnadeStage
         || node instanceof FilterExec
