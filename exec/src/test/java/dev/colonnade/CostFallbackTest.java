@@ -71,6 +71,8 @@ class CostFallbackTest {
   void aScanOfFewNumbersStaysInSparksLoop() {
     String query = "SELECT stack(3, id, -id) FROM t";
     assertThat(SQL.assertSameRows(query).sparkOperators()).contains("FileSourceScanExec");
+    // Spark generates no code for so many rows.
+    SQL.assertSameRows("SELECT stack(60, id, -id) FROM t").assertHas("ColonnadeScan");
     SQL.set(Settings.DISABLE, "CostFallback");
     assertThat(SQL.assertSameRows(query).sparkOperators()).containsExactly("GenerateExec");
   }

@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.EmptyRelationExec;
@@ -116,9 +117,13 @@ final class ConversionCosts {
    * loop are worth as much as decoding them natively.
    */
   static boolean isScanBetterFused(SparkPlan input, SparkPlan consumer) {
-    return consumer instanceof CodegenSupport
+    return consumer instanceof CodegenSupport fused
+        && consumer.conf().wholeStageEnabled()
+        && fused.supportCodegen()
+        && !consumer.expressions().exists(tree -> tree.exists(CodegenFallback.class::isInstance))
         && input instanceof ColonnadeOperator node
         && node.original() instanceof FileSourceScanExec scan
+        && scan.supportsColumnar()
         && scan.output().size() <= MAX_FUSED_SCAN_COLUMNS
         && scan.output().forall(column -> CodeGenerator.isPrimitiveType(column.dataType()));
   }
