@@ -6,8 +6,10 @@ import dev.colonnade.memory.NativeHandle;
 import dev.colonnade.memory.NativeTask;
 import dev.colonnade.substrait.PipelineSpec;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ final class JvmPipelineHost implements PipelineHost, AutoCloseable {
   /** Compiled at first use, which for the twin of a kernel is usually never. */
   private final Map<Integer, JvmCall> compiled = new HashMap<>();
 
+  private final Set<Integer> failed = new HashSet<>();
   private @Nullable NativeHandle result;
   private @Nullable Exception failure;
 
@@ -43,6 +46,9 @@ final class JvmPipelineHost implements PipelineHost, AutoCloseable {
   public long evaluate(int expression, long arguments) {
     close();
     failure = null;
+    if (failed.remove(expression)) {
+      spec.expressions().set(expression, spec.expressions().get(expression).withFreshState());
+    }
     JvmCall call =
         compiled.computeIfAbsent(
             expression, id -> new JvmCall(spec.expressions().get(id), task, partitionIndex));
@@ -52,7 +58,7 @@ final class JvmPipelineHost implements PipelineHost, AutoCloseable {
       failure = e;
       // If an earlier row ends the engine's round, it comes back to this one.
       compiled.remove(expression);
-      spec.expressions().set(expression, spec.expressions().get(expression).withFreshState());
+      failed.add(expression);
     }
     int rowCount = call.results().rowCount();
     spec.jvmRows().add(rowCount);

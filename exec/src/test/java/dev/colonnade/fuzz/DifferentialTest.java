@@ -73,6 +73,8 @@ class DifferentialTest {
   private int raised;
   private int otherErrors;
   private int written;
+  private int unplanned;
+  private int unordered;
   private boolean writes;
   private int shrinkingRuns;
 
@@ -109,12 +111,14 @@ class DifferentialTest {
     assertThat(findings).isEmpty();
     assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
     assertThat(written).isPositive();
+    assertThat(unordered).isLessThanOrEqualTo(ran / 100);
+    assertThat(unplanned).isLessThan(ran / 2);
   }
 
   private void printCounts(int findings) {
     System.out.printf(
-        "From seed %d, %d queries: %d ran native operators, %d were written to Parquet, %d raised an error (%d of them another of their faults) and %d differed.%n",
-        SEED, ran, ranNatively, written, raised, otherErrors, findings);
+        "From seed %d, %d queries: %d ran native operators, %d were written to Parquet, %d raised an error (%d of them another of their faults) and %d differed. Spark left the rows of %d open, and planned %d more not at all.%n",
+        SEED, ran, ranNatively, written, raised, otherErrors, findings, unordered, unplanned);
   }
 
   /** Now and then asks for the whole pool, so that every operator of the task spills. */
@@ -133,6 +137,7 @@ class DifferentialTest {
   }
 
   private void startRound(Random random) {
+    settings.clear();
     boolean ansi = random.nextBoolean();
     settings.put("spark.sql.ansi.enabled", ansi);
     settings.put("spark.sql.adaptive.enabled", random.nextBoolean());
@@ -141,6 +146,13 @@ class DifferentialTest {
         "spark.sql.session.timeZone",
         pick(random, List.of("UTC", "America/Los_Angeles", "America/Sao_Paulo", "Asia/Kathmandu")));
     settings.forEach(SQL::set);
+    // One round in five has the planner's default, and the rest all that can run natively.
+    if (random.nextInt(5) == 0) {
+      SQL.weighCosts();
+    } else {
+      SQL.set(Settings.DISABLE, "CostFallback");
+    }
+    settings.put(Settings.DISABLE, SQL.spark().conf().get(Settings.DISABLE));
     NativeLibrary.narrowInstructionSet(random.nextInt(3));
     double edgeShare = ansi ? pick(random, List.of(0.0, 0.0, 0.02)) : 0.3;
     for (String name : List.of("t1", "t2")) {
@@ -156,6 +168,7 @@ class DifferentialTest {
   private Optional<String> countedDifference(Phrase query) throws IOException {
     Outcome sparks = onStockSpark(query);
     if (sparks.plan() == null) {
+      unplanned++;
       return Optional.empty();
     }
     Outcome ours = SQL.run(spark -> spark.sql(query.sql()));
@@ -179,11 +192,16 @@ class DifferentialTest {
   }
 
   private Optional<String> difference(Phrase query, Outcome sparks, Outcome ours) {
-    return difference(sparks, ours)
-        .or(() -> orderDifference(query, sparks, ours))
-        .or(() -> writtenDifference(query, sparks))
-        .filter(
-            any -> sparks.error() != null || ours.error() != null || !limitsUnorderedRows(query));
+    Optional<String> found =
+        difference(sparks, ours).or(() -> orderDifference(query, sparks, ours));
+    if (found.isPresent()
+        && sparks.error() == null
+        && ours.error() == null
+        && limitsUnorderedRows(query)) {
+      unordered++;
+      return Optional.empty();
+    }
+    return found.or(() -> writtenDifference(query, sparks));
   }
 
   private Optional<String> writtenDifference(Phrase query, Outcome sparks) {
