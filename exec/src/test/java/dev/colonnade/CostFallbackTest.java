@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CostFallbackTest {
   @RegisterExtension static final SqlHarness SQL = new SqlHarness();
 
-  private static final String STACKED = "(SELECT stack(3, id, bigint(length(s))) v FROM t)";
+  private static final String STACKED = "(SELECT stack(3, id, -id) v FROM t)";
 
   @BeforeAll
   static void createTables() {
@@ -65,16 +65,6 @@ class CostFallbackTest {
             "SELECT /*+ BROADCAST(t) */ max(t.id), count(*) FROM " + STACKED + " JOIN t ON v = id");
     assertThat(joined.assertHas("ColonnadeBroadcastExchange").sparkOperators())
         .contains("BroadcastHashJoinExec", "GenerateExec");
-  }
-
-  @Test
-  void aScanOfFewNumbersStaysInSparksLoop() {
-    String query = "SELECT stack(3, id, -id) FROM t";
-    assertThat(SQL.assertSameRows(query).sparkOperators()).contains("FileSourceScanExec");
-    // Spark generates no code for so many rows.
-    SQL.assertSameRows("SELECT stack(60, id, -id) FROM t").assertHas("ColonnadeScan");
-    SQL.set(Settings.DISABLE, "CostFallback");
-    assertThat(SQL.assertSameRows(query).sparkOperators()).containsExactly("GenerateExec");
   }
 
   @Test

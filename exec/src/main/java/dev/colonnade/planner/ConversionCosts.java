@@ -12,10 +12,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.execution.CoalesceExec;
-import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.EmptyRelationExec;
 import org.apache.spark.sql.execution.ExpandExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -60,8 +57,6 @@ final class ConversionCosts {
 
   /** Half of this with few groups, and several times as much with many. */
   private static final int SAVED_PER_GROUPING_KEY = 35;
-
-  private static final int MAX_FUSED_SCAN_COLUMNS = 2;
 
   private static final List<Class<?>> LIGHT =
       List.of(
@@ -110,22 +105,6 @@ final class ConversionCosts {
       costs.savedNanos += yieldsRows ? -toRows(top) : toBatches(top);
     }
     return costs.readsRows && costs.savedNanos <= 0;
-  }
-
-  /**
-   * Spark's loop reads its own scan's vectors in place. For a few numbers, that and an unbroken
-   * loop are worth as much as decoding them natively.
-   */
-  static boolean isScanBetterFused(SparkPlan input, SparkPlan consumer) {
-    return consumer instanceof CodegenSupport fused
-        && consumer.conf().wholeStageEnabled()
-        && fused.supportCodegen()
-        && !consumer.expressions().exists(tree -> tree.exists(CodegenFallback.class::isInstance))
-        && input instanceof ColonnadeOperator node
-        && node.original() instanceof FileSourceScanExec scan
-        && scan.supportsColumnar()
-        && scan.output().size() <= MAX_FUSED_SCAN_COLUMNS
-        && scan.output().forall(column -> CodeGenerator.isPrimitiveType(column.dataType()));
   }
 
   /** An ungrouped aggregate gives a row for each task, which repays no native exchange's set-up. */

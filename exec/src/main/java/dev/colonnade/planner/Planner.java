@@ -157,9 +157,6 @@ public final class Planner {
       // Spark's columnar union concatenates partitions even where it claims to zip them.
       boolean readsColumns =
           node.supportsColumnar() && child.supportsColumnar() && !(node instanceof UnionExec);
-      if (!readsColumns && weighsCosts() && ConversionCosts.isScanBetterFused(converted, node)) {
-        converted = Transitions.backToSpark(converted);
-      }
       inputs.add(readsColumns ? toColumns(converted) : toRows(converted));
     }
     return node.withNewChildren(Scala.seq(inputs));
