@@ -26,7 +26,7 @@ ExprPtr MakeArrayConcat(Signature signature) {
       AppendElements(ArrayAt(call, argument, row), elements);
     return true;
   };
-  return MakeArrayCall(std::move(signature), fill, Order::kEager);
+  return MakeArrayCall(std::move(signature), fill);
 }
 
 ExprPtr MakeFlatten(Signature signature) {

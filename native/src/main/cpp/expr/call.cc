@@ -11,10 +11,10 @@ namespace {
 std::vector<Vector> EvaluateArguments(const std::vector<ExprPtr>& arguments, Order order,
                                       Evaluator& evaluator, Selection& rows) {
   std::vector<Vector> values(arguments.size());
-  const Selection all_rows = rows;
+
   for (size_t step = 0; step < arguments.size(); ++step) {
     const size_t index = order == Order::kRightFirst ? arguments.size() - 1 - step : step;
-    values[index] = arguments[index]->Evaluate(evaluator, order == Order::kEager ? all_rows : rows);
+    values[index] = arguments[index]->Evaluate(evaluator, rows);
     if (order != Order::kEagerWithNulls) rows.Intersect(values[index].validity_words());
     rows.DropFrom(evaluator.end());
   }

@@ -70,8 +70,8 @@ using Kernel = std::function<Vector(KernelCall&)>;
 using PredicateKernel = std::function<void(KernelCall&)>;
 
 // Spark skips the later operands of a null one, and evaluates a divisor before its dividend. Only a
-// few functions evaluate every operand, and some of those have a value where an operand is null.
-enum class Order { kLeftFirst, kRightFirst, kEager, kEagerWithNulls };
+// few functions evaluate every operand, and those have a value where an operand is null.
+enum class Order { kLeftFirst, kRightFirst, kEagerWithNulls };
 
 ExprPtr MakeCall(Signature signature, Kernel kernel, Order order = Order::kLeftFirst);
 // The same. If all arguments but one are literals, a dictionary in that one is computed only once.

@@ -104,7 +104,7 @@ ExprPtr MakeConcat(Signature signature) {
       for (const ValueReader<StringView>& part : parts) out = Append(part[row].text(), out);
     });
   };
-  return MakeStringCall(std::move(signature), kernel, Order::kEager);
+  return MakeStringCall(std::move(signature), kernel);
 }
 
 ExprPtr MakeConcatWithSeparator(Signature signature) {

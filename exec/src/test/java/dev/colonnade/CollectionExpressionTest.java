@@ -147,4 +147,13 @@ class CollectionExpressionTest {
                 + " FROM documents")
         .assertNativeOperators();
   }
+
+  @Test
+  void concatSkipsWhatFollowsANull() {
+    SQL.assertSameRows(
+            """
+        SELECT concat(string(n), string(1 / id)), concat(binary(string(n)), binary(string(2 / id))),
+          concat(sequence(n, 3), array(1 div id)) FROM (SELECT id, nullif(id, 0) n FROM range(4))""")
+        .assertNativeOperators();
+  }
 }
