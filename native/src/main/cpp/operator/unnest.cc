@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "expr/unsafe_slots.h"
 
@@ -25,6 +26,13 @@ class Unnest final : public Operator {
  private:
   static constexpr int32_t kNoElement = -1;
 
+  // Consecutive elements of one row of the input.
+  struct Run {
+    int32_t row;
+    int32_t first;
+    int32_t count;
+  };
+
   bool ReadInput() {
     passed_ = {};
     collections_ = {};
@@ -34,57 +42,68 @@ class Unnest final : public Operator {
     collections_ = std::move(passed_.columns.back());
     passed_.columns.pop_back();
     next_row_ = 0;
+    MeasurePassedRows();
     return true;
   }
 
   // The one that has the values of an element column.
-  Bytes ArrayAt(int32_t row, int column) const {
+  [[gnu::always_inline]] Bytes ArrayAt(int32_t row, int column) const {
     const Bytes bytes = BytesOf(collections_.reader<StringView>()[row]);
     if (spec_.of != UnnestSpec::Of::kMap) return bytes;
     return column == 0 ? KeysOf(bytes) : ValuesOf(bytes);
   }
 
   // What each repeat of a row adds to a batch, at least 1.
-  int64_t PassedBytes(int32_t row) const {
-    int64_t bytes = 1;
+  void MeasurePassedRows() {
+    int64_t fixed_bytes = 1;
+    for (const Vector& column : passed_.columns) fixed_bytes += WidthInBytes(column.physical);
+    std::fill_n(passed_bytes_.begin(), passed_.row_count, fixed_bytes);
     for (const Vector& column : passed_.columns) {
-      bytes += WidthInBytes(column.physical);
-      if (!column.string_heaps().empty()) bytes += column.reader<StringView>()[row].size();
+      if (column.string_heaps().empty()) continue;
+      const ValueReader<StringView> strings = column.reader<StringView>();
+      for (int32_t row = 0; row < column.size; ++row) passed_bytes_[row] += strings[row].size();
     }
-    return bytes;
   }
 
-  // Fills `rows_` and `elements_` for the next batch, and returns its size.
+  // Fills `runs_` for the next batch, and returns its size.
   int32_t ListElements() {
     int32_t count = 0;
+    int32_t row = next_row_;
+    int32_t element = next_element_;
+    Run* run = runs_.data();
     for (int64_t room = kTargetBatchBytes;
-         next_row_ < passed_.row_count && count < kMaxBatchRows && room > 0;) {
-      const int32_t size = collections_.IsNull(next_row_) ? 0 : LeadingWord(ArrayAt(next_row_, 0));
-      const int32_t left = (size == 0 ? spec_.is_outer : size) - next_element_;
-      const int64_t bytes = PassedBytes(next_row_);
+         row < passed_.row_count && count < kMaxBatchRows && room > 0;) {
+      const int32_t size = collections_.IsNull(row) ? 0 : LeadingWord(ArrayAt(row, 0));
+      const int32_t left = (size == 0 ? spec_.is_outer : size) - element;
+      const int64_t bytes = passed_bytes_[row];
       int32_t taken = std::min(left, kMaxBatchRows - count);
       if (taken * bytes > room) taken = room / bytes + 1;
-      for (const int32_t end = count + taken; count < end; ++count) {
-        rows_[count] = next_row_;
-        elements_[count] = size == 0 ? kNoElement : next_element_++;
-      }
+      if (taken > 0) *run++ = {row, size == 0 ? kNoElement : element, taken};
+      count += taken;
       room -= taken * bytes;
-      if (taken == left) {
-        ++next_row_;
-        next_element_ = 0;
-      }
+      row += taken == left;
+      element = taken == left ? 0 : element + taken;
     }
+    next_row_ = row;
+    next_element_ = element;
+    run_count_ = run - runs_.data();
     return count;
   }
 
+  std::span<const Run> runs() const { return {runs_.data(), run_count_}; }
+
   Batch Emit(int32_t count) {
-    Batch result = Gather(passed_, std::span(rows_).first(count), pool_);
+    Batch result{.row_count = count};
+    if (!passed_.columns.empty()) {
+      std::array<uint32_t, kMaxBatchRows> rows;
+      uint32_t* next = rows.data();
+      for (const Run& run : runs()) next = std::fill_n(next, run.count, run.row);
+      result = Gather(passed_, std::span(rows).first(count), pool_);
+    }
     if (spec_.with_position) {
-      Vector& positions = result.columns.emplace_back(Vector::Flat<int32_t>(count, pool_));
-      std::copy_n(elements_.begin(), count, positions.data<int32_t>());
-      for (int32_t row = 0; row < count && spec_.is_outer; ++row) {
-        if (elements_[row] == kNoElement) positions.SetNull(row, pool_);
-      }
+      result.columns.push_back(MapRuns<int32_t>(count, [](const Run& run, int32_t* out, auto) {
+        std::iota(out, out + run.count, run.first);
+      }));
     }
     for (int column = 0; column < std::ssize(spec_.element_types); ++column) {
       Vector& values = result.columns.emplace_back(ElementColumn(column, count));
@@ -93,33 +112,59 @@ class Unnest final : public Operator {
     return result;
   }
 
+  // Calls `fill(run, out, set_null)` for each run that has elements. The others are null.
+  template <typename T, typename Fill>
+  Vector MapRuns(int32_t count, Fill fill) const {
+    Vector values = Vector::Flat<T>(count, pool_);
+    T* const start = values.data<T>();
+    const auto set_null = [&](T* value) {
+      *value = {};
+      values.SetNull(value - start, pool_);
+    };
+    T* out = start;
+    for (const Run run : runs()) {
+      run.first == kNoElement ? set_null(out) : fill(run, out, set_null);
+      out += run.count;
+    }
+    return values;
+  }
+
   Vector ElementColumn(int column, int32_t count) const {
     return VisitPhysical(spec_.element_types[column].physical(), [&]<typename T>(T) {
-      Vector values = Vector::Flat<T>(count, pool_);
-      for (int32_t row = 0; row < count; ++row) {
-        const std::optional<T> value = ValueAt<T>(row, column);
-        values.data<T>()[row] = value.value_or(T());
-        if (!value) values.SetNull(row, pool_);
-      }
-      return values;
+      if (spec_.of == UnnestSpec::Of::kStructs) return FieldColumn<T>(column, count);
+      return MapRuns<T>(count, [&](const Run& run, T* out, auto set_null) {
+        const auto elements = Slots<T>::OfArray(ArrayAt(run.row, column));
+        COLONNADE_CHECK(run.first + run.count <= elements.count(),
+                        "a map has a value for each key");
+        for (int32_t index = run.first; index < run.first + run.count; ++index, ++out) {
+          if (elements.IsNull(index)) {
+            set_null(out);
+          } else {
+            *out = elements[index];
+          }
+        }
+      });
     });
   }
 
   template <typename T>
-  std::optional<T> ValueAt(int32_t row, int column) const {
-    const int32_t element = elements_[row];
-    if (element == kNoElement) return std::nullopt;
-    const Bytes array = ArrayAt(rows_[row], column);
-    if (spec_.of != UnnestSpec::Of::kStructs) return ValueIn(Slots<T>::OfArray(array), element);
-    const std::optional<StringView> fields = ValueIn(Slots<StringView>::OfArray(array), element);
-    if (!fields) return std::nullopt;
-    return ValueIn(Slots<T>::OfStruct(BytesOf(*fields), spec_.element_types.size()), column);
-  }
-
-  template <typename T>
-  static std::optional<T> ValueIn(const Slots<T>& slots, int32_t index) {
-    COLONNADE_CHECK(index < slots.count(), "a map has a value for each key");
-    return slots.IsNull(index) ? std::nullopt : std::optional(slots[index]);
+  Vector FieldColumn(int field, int32_t count) const {
+    return MapRuns<T>(count, [&](const Run& run, T* out, auto set_null) {
+      const auto structs = Slots<StringView>::OfArray(ArrayAt(run.row, field));
+      for (int32_t index = run.first; index < run.first + run.count; ++index, ++out) {
+        if (structs.IsNull(index)) {
+          set_null(out);
+          continue;
+        }
+        const StringView bytes = structs[index];
+        const auto fields = Slots<T>::OfStruct(BytesOf(bytes), spec_.element_types.size());
+        if (fields.IsNull(field)) {
+          set_null(out);
+        } else {
+          *out = fields[field];
+        }
+      }
+    });
   }
 
   OperatorPtr input_;
@@ -131,9 +176,9 @@ class Unnest final : public Operator {
   int32_t next_row_ = 0;
   int32_t next_element_ = 0;
 
-  // For each row of the output, its row of the input and its index in that row's collection.
-  std::array<uint32_t, kMaxBatchRows> rows_;
-  std::array<int32_t, kMaxBatchRows> elements_;
+  std::array<int64_t, kMaxBatchRows> passed_bytes_;
+  std::array<Run, kMaxBatchRows> runs_;
+  size_t run_count_ = 0;
 };
 
 }  // namespace
