@@ -25,6 +25,8 @@ final class FallbackCommand extends BlockFileCommand {
 
   @Override
   void run(Sitting sitting, List<Block> blocks) throws IOException, InterruptedException {
+    // Or the engine that has allocated less so far would pay to grow its heap in Spark's own code.
+    engines.javaOptions.add("-Xms" + engines.heap + " -XX:+AlwaysPreTouch");
     sitting.run("Fallback", blocks, engines.offHeap, Strictness.ALL_MUST_FINISH);
   }
 }
