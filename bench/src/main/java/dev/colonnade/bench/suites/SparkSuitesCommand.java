@@ -56,10 +56,10 @@ public final class SparkSuitesCommand implements Callable<Integer> {
             .filter(test -> !test.passed() && !exclusions.allow(test))
             .collect(Collectors.toCollection(ArrayList::new));
 
-    // A test may have its folding back only if stock Spark fails it in the same way.
+    // A test may have its folding back only if stock Spark needs it too.
     List<TestResult> needFolding =
         again(runner, Mode.UNFOLDED_ON_STOCK_SPARK, failed).stream()
-            .filter(failed::contains)
+            .filter(stock -> failed.stream().anyMatch(stock::explains))
             .toList();
     List<TestResult> passedFolded =
         again(runner, Mode.FOLDED, needFolding).stream().filter(TestResult::passed).toList();
