@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -94,5 +96,17 @@ class SortTest {
             .assertNativeOperators();
     assertThat(outcome.rows()).hasSize(101).containsOnly("[1000]");
     assertThat(outcome.metric("spillSize")).isPositive();
+  }
+
+  @Test
+  void aSortByConstantsKeepsTheOrderOfAMergeJoin() {
+    SQL.spark()
+        .udf()
+        .register("same", (UDF1<Integer, Integer>) value -> value, DataTypes.IntegerType);
+    SQL.set("spark.sql.shuffle.partitions", 1);
+    String query =
+        "SELECT /*+ MERGE(b) */ a.id FROM range(9, 0, -1, 2) a JOIN range(0, 9, 1, 2) b ON a.id + 0 = b.id ORDER BY same(1)";
+    Outcome ours = SQL.run(spark -> spark.sql(query)).assertNativeOperators();
+    assertThat(ours.rows()).isEqualTo(SQL.onStockSpark(spark -> spark.sql(query)).rows());
   }
 }

@@ -19,7 +19,7 @@ final class SortConverter implements OperatorConverter<SortExec>, RelTranslator<
   public Conversion convert(SortExec node, Demand demand, Planner planner) {
     return Sorts.refusal(Scala.list(node.sortOrder()), node.child())
         .<Conversion>map(Conversion.Refused::new)
-        .orElseGet(() -> planner.operator(node, this, demand, Demand.UNORDERED));
+        .orElseGet(() -> planner.operator(node, this, demand, SparkOperators.sortDemand(node)));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.substrait.Demand;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.*;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.execution.datasources.v2.V2CommandExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import scala.collection.immutable.Seq;
 
 /** What the planner knows of the operators that it leaves to Spark. */
 final class SparkOperators {
@@ -22,7 +25,9 @@ final class SparkOperators {
   static Demand inputDemand(SparkPlan node, Demand demand) {
     if (node instanceof ShuffleExchangeExec exchange) {
       return shuffleDemand(exchange);
-    } else if (node instanceof BroadcastExchangeExec || node instanceof SortExec) {
+    } else if (node instanceof SortExec sort) {
+      return sortDemand(sort);
+    } else if (node instanceof BroadcastExchangeExec) {
       return Demand.UNORDERED;
     } else if (node instanceof ProjectExec
         || node instanceof FilterExec
@@ -38,8 +43,20 @@ final class SparkOperators {
     boolean dealsByPosition =
         exchange.outputPartitioning() instanceof RoundRobinPartitioning
             && !exchange.conf().sortBeforeRepartition();
+    boolean sortsByNoColumn =
+        exchange.outputPartitioning() instanceof RangePartitioning range
+            && tiesEveryRow(range.ordering());
     // An order that nobody demands may change with a spill.
-    return dealsByPosition ? Demand.ORDERED : Demand.SHUFFLED;
+    return dealsByPosition || sortsByNoColumn ? Demand.ORDERED : Demand.SHUFFLED;
+  }
+
+  /** A sort discards its input's order, unless it is by constants and so leaves it as it was. */
+  static Demand sortDemand(SortExec sort) {
+    return tiesEveryRow(sort.sortOrder()) ? Demand.ORDERED : Demand.UNORDERED;
+  }
+
+  private static boolean tiesEveryRow(Seq<SortOrder> orders) {
+    return orders.forall(order -> order.deterministic() && order.references().isEmpty());
   }
 
   /** Whether the node is a command, a result or Spark's scaffolding, and so no fallback. */
