@@ -34,7 +34,7 @@ public final class ArrowColumns {
         && Arrays.stream(struct.fieldNames()).distinct().count() < struct.size()) {
       return false;
     }
-    return type instanceof StructType || type instanceof ArrayType || type instanceof MapType
+    return (type instanceof StructType || type instanceof ArrayType || type instanceof MapType)
         ? partsOf(type).stream().allMatch(ArrowColumns::canCopy)
         : type instanceof StringType || type instanceof NullType || BatchSchema.isTransparent(type);
   }
