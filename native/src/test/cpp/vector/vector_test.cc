@@ -64,7 +64,7 @@ TEST_P(VectorTest, UnsafeRowsRoundTripInPieces) {
 // Spark hashes and compares rows by their bytes, padding included.
 TEST_P(VectorTest, UnsafeRowsOfStringsHaveExactBytes) {
   for (const int width : {1, 2, 3, 7, 70}) {
-    for (const int longest : {15, 31, 300}) {
+    for (const uint32_t longest : {15, 31, 300}) {
       const Schema schema(width, {TypeKind::kString});
       Batch batch{static_cast<int32_t>(70 + random_() % 70)};
       for (const Type type : schema)
