@@ -83,6 +83,11 @@ Vector Signature::TakeParameter() {
   return value;
 }
 
+Vector Signature::TakeTextParameter() {
+  COLONNADE_CHECK(LiteralText(arguments.back()) != nullptr, "a function's parameter is a string");
+  return TakeParameter();
+}
+
 ExprPtr MakeCall(Signature signature, Kernel kernel, Order order) {
   return std::make_shared<Call>(std::move(signature), std::move(kernel), order);
 }
@@ -98,6 +103,10 @@ ExprPtr MakeStringCall(Signature signature, Kernel kernel, Order order) {
 
 ExprPtr MakePredicate(Signature signature, PredicateKernel kernel) {
   return std::make_shared<PredicateCall>(std::move(signature.arguments), std::move(kernel));
+}
+
+const Vector* LiteralText(const ExprPtr& argument) {
+  return argument->type().kind == TypeKind::kString ? LiteralValue(argument) : nullptr;
 }
 
 const Vector* LiteralValue(const ExprPtr& argument) {

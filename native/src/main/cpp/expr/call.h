@@ -28,6 +28,8 @@ struct Signature {
 
   // Removes the last argument, a literal that sets the kernel up and that its twin doesn't take.
   Vector TakeParameter();
+  // The same, for one that must be a string.
+  Vector TakeTextParameter();
 };
 
 // A kernel's work on one batch.
@@ -80,5 +82,7 @@ ExprPtr MakePredicate(Signature signature, PredicateKernel kernel);
 
 // The value of an argument that is a literal and not null, or else null.
 const Vector* LiteralValue(const ExprPtr& argument);
+// The same, and null too if it isn't a string.
+const Vector* LiteralText(const ExprPtr& argument);
 
 }  // namespace colonnade

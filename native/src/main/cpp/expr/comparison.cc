@@ -154,7 +154,7 @@ class In final : public Predicate {
 ExprPtr MakeComparison(Signature signature) {
   const Relation relation = RelationNamed(signature.name);
   const Type type = signature.arguments[0]->type();
-  const Vector* literal = LiteralValue(signature.arguments[1]);
+  const Vector* literal = LiteralText(signature.arguments[1]);
   if (type.kind == TypeKind::kString && literal != nullptr) {
     return MakePredicate(
         std::move(signature), [relation, right = *literal->data<StringView>(),

@@ -48,7 +48,7 @@ class Separator {
 
 ExprPtr MakeSplit(Signature signature) {
   const auto kind = static_cast<Separator::Kind>(*signature.TakeParameter().data<int32_t>());
-  const Separator separator(kind, signature.TakeParameter().data<StringView>()->text());
+  const Separator separator(kind, signature.TakeTextParameter().data<StringView>()->text());
   return MakeStringCall(std::move(signature), [separator](KernelCall& call) {
     const ValueReader<StringView> strings = call.arguments[0].reader<StringView>();
     const simd::Operand<int32_t> limits = call.arguments[1].operand<int32_t>();

@@ -153,8 +153,8 @@ ExprPtr MakeTranslate(Signature signature) {
   // Zero drops a byte, so the table holds each one plus one.
   std::array<int16_t, 256> table;
   std::iota(table.begin(), table.end(), 1);
-  const Vector replacements = signature.TakeParameter();
-  const Vector matches = signature.TakeParameter();
+  const Vector replacements = signature.TakeTextParameter();
+  const Vector matches = signature.TakeTextParameter();
   const std::string_view to = replacements.data<StringView>()->text();
   const std::string_view from = matches.data<StringView>()->text();
   for (size_t index = from.size(); index-- > 0;)

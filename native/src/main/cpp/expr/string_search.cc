@@ -85,7 +85,7 @@ ExprPtr MakeMatch(Signature signature, std::vector<std::string> pieces) {
 }  // namespace
 
 ExprPtr MakeLike(Signature signature) {
-  const Vector* pattern = LiteralValue(signature.arguments[1]);
+  const Vector* pattern = LiteralText(signature.arguments[1]);
   COLONNADE_CHECK(pattern != nullptr, "a LIKE pattern is a literal");
   std::vector<std::string> pieces(1);
   for (const char letter : pattern->data<StringView>()->text()) {
@@ -101,7 +101,7 @@ ExprPtr MakeLike(Signature signature) {
 ExprPtr MakeStringSearch(Signature signature) {
   const bool at_start = signature.name == "starts_with";
   const bool at_end = signature.name == "ends_with";
-  if (const Vector* literal = LiteralValue(signature.arguments[1])) {
+  if (const Vector* literal = LiteralText(signature.arguments[1])) {
     std::vector<std::string> pieces = {std::string(literal->data<StringView>()->text())};
     if (!at_start) pieces.insert(pieces.begin(), "");
     if (!at_end) pieces.emplace_back();

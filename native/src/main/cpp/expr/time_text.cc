@@ -170,13 +170,13 @@ bool CastToTimestamp(std::string_view text, const TimeZone& zone, int64_t& out) 
 }
 
 std::string TakePattern(Signature& signature) {
-  return std::string(signature.TakeParameter().data<StringView>()->text());
+  return std::string(signature.TakeTextParameter().data<StringView>()->text());
 }
 
 }  // namespace
 
 ExprPtr MakeFormatTime(Signature signature) {
-  TimeZone zone(signature.TakeParameter());
+  TimeZone zone(signature.TakeTextParameter());
   std::string pattern = TakePattern(signature);
   COLONNADE_CHECK(pattern.size() * 4 + kFractionDigits <= text::kMaxShortBytes,
                   "a pattern is short");
@@ -198,7 +198,7 @@ ExprPtr MakeFormatTime(Signature signature) {
 }
 
 ExprPtr MakeParseTime(Signature signature) {
-  TimeZone zone(signature.TakeParameter());
+  TimeZone zone(signature.TakeTextParameter());
   Kernel kernel = [zone = std::move(zone), pattern = TakePattern(signature)](KernelCall& call) {
     const ValueReader<StringView> strings = call.arguments[0].reader<StringView>();
     return call.Map<int64_t>([&](int32_t row, int64_t& out) {
@@ -212,7 +212,7 @@ ExprPtr MakeParseTime(Signature signature) {
 }
 
 ExprPtr MakeCastTextToTime(Signature signature) {
-  Kernel kernel = [zone = TimeZone(signature.TakeParameter()),
+  Kernel kernel = [zone = TimeZone(signature.TakeTextParameter()),
                    to_date = signature.type.kind == TypeKind::kInt32](KernelCall& call) {
     const ValueReader<StringView> strings = call.arguments[0].reader<StringView>();
     if (to_date) {

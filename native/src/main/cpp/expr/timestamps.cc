@@ -24,7 +24,7 @@ using Time = std::optional<int64_t>;
 // Time.
 template <typename Out, typename Compute>
 ExprPtr MakeOfLocalTime(Signature signature, Compute compute) {
-  Kernel kernel = [compute, zone = TimeZone(signature.TakeParameter())](KernelCall& call) {
+  Kernel kernel = [compute, zone = TimeZone(signature.TakeTextParameter())](KernelCall& call) {
     const simd::Operand<int64_t> instants = call.arguments[0].operand<int64_t>();
     return call.Map<Out>([&](int32_t row, Out& out) {
       const Time local = zone.ToLocal(instants[row]);
@@ -120,7 +120,7 @@ ExprPtr MakeTimePart(Signature signature) {
 }
 
 ExprPtr MakeToInstant(Signature signature) {
-  Kernel kernel = [zone = TimeZone(signature.TakeParameter())](KernelCall& call) {
+  Kernel kernel = [zone = TimeZone(signature.TakeTextParameter())](KernelCall& call) {
     const Vector& values = call.arguments[0];
     return call.Map<int64_t>([&](int32_t row, int64_t& out) {
       return Store(values.physical == Physical::kInt32
@@ -173,7 +173,7 @@ ExprPtr MakeTimeDifference(Signature signature) {
 }
 
 ExprPtr MakeMonthsBetween(Signature signature) {
-  Kernel kernel = [zone = TimeZone(signature.TakeParameter())](KernelCall& call) {
+  Kernel kernel = [zone = TimeZone(signature.TakeTextParameter())](KernelCall& call) {
     return call.Map<double>([&](int32_t row, double& out) {
       const auto end = PlaceInMonth::Of(zone, call.arguments[0].operand<int64_t>()[row]);
       const auto start = PlaceInMonth::Of(zone, call.arguments[1].operand<int64_t>()[row]);

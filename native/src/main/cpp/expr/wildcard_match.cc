@@ -38,7 +38,7 @@ bool Matches(std::string_view text, std::string_view pattern) {
 }  // namespace
 
 ExprPtr MakeWildcardMatch(Signature signature) {
-  std::string pattern(signature.TakeParameter().data<StringView>()->text());
+  std::string pattern(signature.TakeTextParameter().data<StringView>()->text());
   return MakeStringCall(std::move(signature), [pattern = std::move(pattern)](KernelCall& call) {
     const ValueReader<StringView> strings = call.arguments[0].reader<StringView>();
     return call.Map<int8_t>([&](int32_t row, int8_t& out) {

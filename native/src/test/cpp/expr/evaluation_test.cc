@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "common/error.h"
 #include "expr/functions.h"
 #include "operator/project.h"
 #include "testing/batches.h"
@@ -69,6 +70,13 @@ TEST_F(EvaluationTest, EmitsTheRowsBeforeTheFirstFailure) {
   } catch (const std::range_error& error) {
     EXPECT_STREQ(error.what(), "3");
   }
+}
+
+TEST_F(EvaluationTest, ANumberIsNotTakenForAText) {
+  const ExprPtr number = std::make_shared<Literal>(
+      kLong, VectorOf(std::vector<std::optional<int64_t>>{-1}, task_.pool()), task_.pool());
+  for (const std::string_view name : {"hour", "like", "text_to_time"})
+    EXPECT_THROW(MakeFunction({name, kLong, {column_, number}}), InternalError) << name;
 }
 
 TEST_F(EvaluationTest, ShortRoundsRepeatNoCall) {
