@@ -97,8 +97,9 @@ class DifferentialTest {
       for (int i = 0; i < QUERIES_PER_ROUND; i++) {
         Phrase query = grammar.make("query", 1 + random.nextInt(3), random);
         writes = i % QUERIES_PER_WRITE == 0;
-        if (countedDifference(query).isPresent()) {
-          findings.add("Seed %d: %s".formatted(seed, shrunkFinding(query)));
+        Optional<String> found = countedDifference(query);
+        if (found.isPresent()) {
+          findings.add("Seed %d: %s".formatted(seed, shrunkFinding(query, found.get())));
           System.out.println(findings.get(findings.size() - 1));
           break;
         }
@@ -301,7 +302,7 @@ class DifferentialTest {
                     missing.stream().limit(3).toList(), unmatched.stream().limit(3).toList()));
   }
 
-  private String shrunkFinding(Phrase failing) {
+  private String shrunkFinding(Phrase failing, String firstDifference) {
     shrinkingRuns = 0;
     Phrase query = failing;
     for (Optional<Phrase> next = Optional.of(failing); next.isPresent(); ) {
@@ -329,7 +330,7 @@ class DifferentialTest {
     return "%s%n%s%n%s on %s%s%n"
         .formatted(
             query.sql(),
-            difference(query).orElse("Only sometimes"),
+            difference(query).orElse("Only sometimes. At first: " + firstDifference),
             settings,
             NativeLibrary.instructionSet(),
             data);
