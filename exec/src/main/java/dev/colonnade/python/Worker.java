@@ -97,11 +97,7 @@ public final class Worker implements Serializable {
   /** For a function that takes whole tables. */
   public static Worker of(PythonUDF udf, int[] offsets, int evalType, Operator operator) {
     Seq<Tuple2<ChainedPythonFunctions, Object>> functions =
-        Scala.seq(
-            List.of(
-                new Tuple2<ChainedPythonFunctions, Object>(
-                    new ChainedPythonFunctions(Scala.seq(List.of(udf.func()))),
-                    udf.resultId().id())));
+        Scala.seq(UdfCalls.of(List.of(udf)).functions());
     Command command =
         (out, profiler) ->
             PythonUDFRunner.writeUDFs(out, functions, new int[][] {offsets}, profiler);
