@@ -108,7 +108,8 @@ public final class ColonnadeOperator extends SparkPlan implements PipelineNode {
   @Override
   public String simpleString(int maxFields) {
     // Spark's mark for a node that seems to lack an input stays in front.
-    return original.simpleString(maxFields).replaceFirst("^!?", "$0Colonnade");
+    String text = original.simpleString(maxFields);
+    return text.startsWith("!") ? "!Colonnade" + text.substring(1) : "Colonnade" + text;
   }
 
   @Override
