@@ -39,6 +39,12 @@ bool KeepsProbeOrder(const Message& body) {
          "colonnade/KeepProbeOrder";
 }
 
+bool HasOptimization(const Message& body, std::string_view name) {
+  return std::ranges::any_of(
+      body.Child(/*advanced_extension*/ 10).Children(/*optimization*/ 1),
+      [&](const Message& optimization) { return optimization.String(/*type_url*/ 1) == name; });
+}
+
 void ReadKeys(const Message& body, bool builds_left, JoinSpec& spec) {
   for (const Message& key : body.Children(kKeys)) {
     const Message left = key.Child(/*left*/ 1);
@@ -106,9 +112,11 @@ Relation BuildHashJoin(RelReader& reader, const Message& body, OperatorContext c
   const JoinType type = ReadJoinType(body);
   SetJoinType(spec, type, builds_left);
   ReadKeys(body, builds_left, spec);
-  spec.build.oldest_first =
-      body.Child(/*advanced_extension*/ 10).Child(/*optimization*/ 1).String(/*type_url*/ 1) ==
-      "colonnade/NestedLoop";
+  spec.build.oldest_first = HasOptimization(body, "colonnade/NestedLoop");
+  (builds_left ? spec.build : spec.probe).is_optional =
+      HasOptimization(body, "colonnade/OptionalLeft");
+  (builds_left ? spec.probe : spec.build).is_optional =
+      HasOptimization(body, "colonnade/OptionalRight");
   COLONNADE_CHECK(!spec.null_aware || (type == JoinType::kAnti && !builds_left &&
                                        spec.build.keys.size() == 1 && !body.Has(kCondition)),
                   "a null-aware join is a plain anti join on one key");

@@ -82,7 +82,7 @@ void HashJoin::Start(Lock& lock) {
   phase_ = Phase::kBuild;
   if (!shared) return;
   has_build_rows_ = shared->rows().row_count() > 0;
-  has_null_build_key_ = shared->has_null_key();
+  has_null_build_key_ = spec_.null_aware && shared->has_null_key();
   FinishBuild();
 }
 
@@ -101,7 +101,14 @@ bool HashJoin::HasRoomFor(const Batch& batch) {
 }
 
 void HashJoin::Build(Lock& lock) {
-  std::optional<Batch> next = Pull(*build_input_, pass_.build.get(), lock);
+  std::optional<Batch> next;
+  try {
+    next = Pull(*build_input_, pass_.build.get(), lock);
+  } catch (...) {
+    if (!spec_.build.is_optional || !IsFirstPass() || probe_input_->Next()) throw;
+    lock.lock();
+    return StartNextPass();
+  }
   if (!next) return FinishBuild();
   const MarkedBatch batch = MarkedBatch::Of(std::move(*next), spec_.build);
   has_build_rows_ = true;
@@ -128,7 +135,7 @@ void HashJoin::Defer(std::unique_ptr<RunReader> build, RunPtr probe) {
 void HashJoin::FinishBuild() {
   phase_ = Phase::kProbe;
   const bool keeps_unmatched = KeepsUnmatched(spec_.probe);
-  if ((spec_.null_aware && has_null_build_key_) || (!has_build_rows_ && !keeps_unmatched))
+  if (spec_.probe.is_optional && (has_null_build_key_ || (!has_build_rows_ && !keeps_unmatched)))
     return StartNextPass();
   // What was reserved for the index may have gone to the input since.
   if (table_ && table_->owns_table() && pass_.splits &&
@@ -151,6 +158,7 @@ std::optional<Batch> HashJoin::Probe(Lock& lock) {
     phase_ = Phase::kLoneBuildRows;
     return std::nullopt;
   }
+  if (has_null_build_key_) return std::nullopt;
   MarkedBatch batch = MarkedBatch::Of(std::move(*next), spec_.probe);
   if (spec_.null_aware && has_build_rows_) MatchNulls(batch, spec_.probe.keys[0]);
   if (table_) return table_->StartProbe(std::move(batch));

@@ -76,6 +76,7 @@ class HashJoin final : public Operator {
   int64_t max_table_bytes_ = INT64_MAX;
   // Of the whole build input.
   bool has_build_rows_ = false;
+  // Set only for NOT IN, which then has no rows.
   bool has_null_build_key_ = false;
   std::atomic<bool> has_spilled_ = false;
   Phase phase_ = Phase::kStart;

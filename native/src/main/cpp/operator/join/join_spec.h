@@ -25,6 +25,8 @@ struct JoinSide {
   LoneRows lone_rows = LoneRows::kNone;
   // Spark's nested loops visit build rows from the oldest, and its hash joins from the newest.
   bool oldest_first = false;
+  // Whether, with no row on the other side, this one need not be read and none of its errors count.
+  bool is_optional = false;
 };
 
 struct JoinColumn {

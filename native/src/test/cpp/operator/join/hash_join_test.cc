@@ -70,14 +70,17 @@ TEST(HashJoinTest, EmptySides) {
   }
 }
 
-TEST(HashJoinTest, EmptyBuildSideSkipsProbeSide) {
-  JoinCase join(kLongKey, 3);
-  join.AddRows(true, 50, 20, join.RandomKeys(10));
-  int pulls = 0;
-  join.before_pull = [&] { ++pulls; };
-  FakeTask task;
-  EXPECT_FALSE(join.NewJoin(task)->Next());
-  EXPECT_EQ(pulls, 1);
+TEST(HashJoinTest, EmptyBuildSideSkipsOnlyAnOptionalProbeSide) {
+  for (const bool is_optional : {true, false}) {
+    JoinCase join(kLongKey, 3);
+    join.AddRows(true, 50, 20, join.RandomKeys(10));
+    join.probe_is_optional = is_optional;
+    int pulls = 0;
+    join.before_pull = [&] { ++pulls; };
+    FakeTask task;
+    EXPECT_FALSE(join.NewJoin(task)->Next());
+    EXPECT_EQ(pulls == 1, is_optional);
+  }
 }
 
 TEST(HashJoinTest, OffersItsKeysToTheProbeInput) {

@@ -96,6 +96,7 @@ JoinSpec JoinCase::Spec() const {
   std::iota(keys.begin(), keys.end(), 1);
   JoinSpec spec{.probe = {schema_, keys}, .build = {schema_, keys}, .null_aware = null_aware};
   SetJoinType(spec, type, builds_left);
+  spec.probe.is_optional = probe_is_optional;
   const Source left = builds_left ? Source::kBuild : Source::kProbe;
   const Source right = builds_left ? Source::kProbe : Source::kBuild;
   const int text = std::ssize(schema_) - 1;

@@ -50,6 +50,7 @@ class JoinCase {
   bool builds_left = false;
   bool null_aware = false;
   bool keeps_order = false;
+  bool probe_is_optional = false;
   // Of the left and the right row numbers. May be empty.
   std::function<bool(int64_t, int64_t)> condition;
   int64_t min_spill_bytes = 16 * kKiB;

@@ -62,7 +62,7 @@ public final class BroadcastBlocks implements Serializable {
     return schema;
   }
 
-  long rowCount() {
+  public long rowCount() {
     return rowCount;
   }
 }

@@ -21,10 +21,8 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
-import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.internal.SQLConf;
@@ -155,13 +153,7 @@ final class Aggregation {
 
   /** Whether Spark would generate code that has the one buffer in variables. */
   private boolean isInVariables() {
-    SQLConf conf = plan.conf();
-    return node.groupingExpressions().isEmpty()
-        && conf.wholeStageEnabled()
-        && plan instanceof CodegenSupport generated
-        && generated.supportCodegen()
-        && !WholeStageCodegenExec.isTooManyFields(conf, plan.schema())
-        && !WholeStageCodegenExec.isTooManyFields(conf, node.child().schema());
+    return node.groupingExpressions().isEmpty() && SparkOperators.generatesCode(plan);
   }
 
   /** An aggregation that needs no distribution is the first of two by the same keys. */

@@ -55,7 +55,8 @@ final class CartesianProductConverter
                 repeated(left, right.getNumPartitions(), count), Scala.list(node.left().output())),
             Fragments.reading(repeated(right, 1, count), Scala.list(node.right().output())),
             node.condition());
-    return new JoinTranslator(/* buildsLeft= */ false).translate(ofPairs, context);
+    return new JoinTranslator(/* buildsLeft= */ false, OptionalSide.NEITHER)
+        .translate(ofPairs, context);
   }
 
   @Override

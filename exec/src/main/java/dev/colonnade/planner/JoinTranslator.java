@@ -43,7 +43,8 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** Writes any of Spark's joins as a hash join. */
-record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
+record JoinTranslator(boolean buildsLeft, OptionalSide optional)
+    implements RelTranslator<SparkPlan> {
   private static final AdvancedExtension KEEP_PROBE_ORDER =
       AdvancedExtension.newBuilder()
           .setEnhancement(Any.newBuilder().setTypeUrl("colonnade/KeepProbeOrder"))
@@ -81,8 +82,10 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
     BaseJoinExec join = (BaseJoinExec) node;
     AttributeSet needed =
         context.required().$plus$plus(AttributeSet.apply(join.condition().toList()));
-    Side left = side(join.left(), join.leftKeys(), needed, context);
-    Side right = side(join.right(), join.rightKeys(), needed, context);
+    Side left =
+        side(join.left(), keysToEvaluate(join, join.leftKeys(), join.right()), needed, context);
+    Side right =
+        side(join.right(), keysToEvaluate(join, join.rightKeys(), join.left()), needed, context);
     HashJoinRel.Builder rel =
         HashJoinRel.newBuilder()
             .setLeft(left.relation.rel())
@@ -107,6 +110,12 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
     if (join.leftKeys().isEmpty()) {
       rel.getAdvancedExtensionBuilder().addOptimizationBuilder().setTypeUrl("colonnade/NestedLoop");
     }
+    if (optional != OptionalSide.NEITHER) {
+      rel.getAdvancedExtensionBuilder()
+          .addOptimizationBuilder()
+          .setTypeUrl(
+              optional == OptionalSide.LEFT ? "colonnade/OptionalLeft" : "colonnade/OptionalRight");
+    }
 
     List<Attribute> columns =
         new ArrayList<>(
@@ -121,6 +130,23 @@ record JoinTranslator(boolean buildsLeft) implements RelTranslator<SparkPlan> {
         context.common(output.stream().map(new ColumnPositions(columns)::positionOf).toList());
     addSharedTable(buildsLeft ? left : right, common, context);
     return new Relation(Rel.newBuilder().setHashJoin(rel.setCommon(common)).build(), output);
+  }
+
+  /** Spark evaluates no key for an empty broadcast, unless it has null columns or a flag to add. */
+  private static Seq<Expression> keysToEvaluate(
+      BaseJoinExec join, Seq<Expression> keys, SparkPlan otherSide) {
+    JoinType type = join.joinType();
+    boolean isSpared =
+        (type instanceof InnerLike || type instanceof LeftSemi$ || type instanceof LeftAnti$)
+            && ColonnadeBroadcastExchange.behind(otherSide)
+                .filter(exchange -> exchange.blocks().rowCount() == 0)
+                .isPresent();
+    return isSpared
+        ? Scala.seq(
+            Scala.list(keys).stream()
+                .<Expression>map(key -> new Literal(null, key.dataType()))
+                .toList())
+        : keys;
   }
 
   private static Side side(

@@ -44,10 +44,12 @@ final class Joins {
    *
    * @param keepsOrder whether its rows must come in the order of the side that isn't built
    */
-  static Conversion convert(SparkPlan join, BuildSide side, boolean keepsOrder, Planner planner) {
+  static Conversion convert(
+      SparkPlan join, BuildSide side, OptionalSide optional, boolean keepsOrder, Planner planner) {
     return over(
         join,
         side,
+        optional,
         planner.pipelineInput(buildChild(join, side), Demand.UNORDERED),
         keepsOrder,
         planner);
@@ -60,7 +62,7 @@ final class Joins {
     if (ColonnadeBroadcastExchange.behind(build).isEmpty()) {
       return new Conversion.Refused("so does its broadcast");
     }
-    return over(join, side, build, demand.ordered(), planner);
+    return over(join, side, OptionalSide.of(join), build, demand.ordered(), planner);
   }
 
   static SparkPlan buildChild(SparkPlan join, BuildSide side) {
@@ -68,14 +70,19 @@ final class Joins {
   }
 
   private static Conversion over(
-      SparkPlan join, BuildSide side, SparkPlan build, boolean keepsOrder, Planner planner) {
+      SparkPlan join,
+      BuildSide side,
+      OptionalSide optional,
+      SparkPlan build,
+      boolean keepsOrder,
+      Planner planner) {
     Demand demand = keepsOrder ? Demand.ORDERED : Demand.UNORDERED;
     SparkPlan probe = planner.pipelineInput(join.children().apply(isLeft(side) ? 1 : 0), demand);
     List<SparkPlan> inputs = isLeft(side) ? List.of(build, probe) : List.of(probe, build);
     RelTranslator<SparkPlan> translator =
         isSingle((BaseJoinExec) join)
             ? new SingleJoinTranslator()
-            : new JoinTranslator(isLeft(side));
+            : new JoinTranslator(isLeft(side), optional);
     return new Conversion.Native(
         new ColonnadeOperator(join.withNewChildren(Scala.seq(inputs)), translator, demand));
   }

@@ -103,7 +103,8 @@ record LoneBroadcastRows() implements RelTranslator<BroadcastNestedLoopJoinExec>
   }
 
   private static SparkPlan join(SparkPlan join, boolean buildsLeft) {
-    return new ColonnadeOperator(join, new JoinTranslator(buildsLeft), Demand.UNORDERED);
+    return new ColonnadeOperator(
+        join, new JoinTranslator(buildsLeft, OptionalSide.NEITHER), Demand.UNORDERED);
   }
 
   /** Every task reads a broadcast's rows in the same order. */

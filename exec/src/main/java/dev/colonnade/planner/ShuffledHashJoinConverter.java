@@ -13,6 +13,8 @@ final class ShuffledHashJoinConverter implements OperatorConverter<ShuffledHashJ
   public Conversion convert(ShuffledHashJoinExec node, Demand demand, Planner planner) {
     boolean keepsOrder = demand.ordered() && node.outputOrdering().nonEmpty();
     return Joins.refusal(node, node.leftKeys())
-        .orElseGet(() -> Joins.convert(node, node.buildSide(), keepsOrder, planner));
+        .orElseGet(
+            () ->
+                Joins.convert(node, node.buildSide(), OptionalSide.of(node), keepsOrder, planner));
   }
 }

@@ -45,7 +45,8 @@ record SingleJoinTranslator() implements RelTranslator<SparkPlan> {
     SparkPlan outer = asLeftOuter(node.withNewChildren(Scala.seq(List.of(left, join.right()))));
     Relation pairs =
         context.input(
-            new ColonnadeOperator(outer, new JoinTranslator(false), Demand.ORDERED),
+            new ColonnadeOperator(
+                outer, new JoinTranslator(false, OptionalSide.NEITHER), Demand.ORDERED),
             context.required().$plus(number));
 
     WindowPrimitives primitives = new WindowPrimitives(List.of(number), List.of());

@@ -49,7 +49,7 @@ final class SortMergeJoinConverter implements OperatorConverter<SortMergeJoinExe
             keepsOrder && !buildsLeft ? node.left() : withoutSort(node.left()),
             keepsOrder && buildsLeft ? node.right() : withoutSort(node.right()),
             node.isSkewJoin());
-    return Joins.convert(join, side, keepsOrder, planner);
+    return Joins.convert(join, side, OptionalSide.of(node), keepsOrder, planner);
   }
 
   private static SparkPlan withoutSort(SparkPlan input) {

@@ -1,10 +1,15 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.substrait.Demand;
+import org.apache.spark.sql.catalyst.expressions.CodegenObjectFactoryMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LeafExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.execution.*;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -15,6 +20,7 @@ import org.apache.spark.sql.execution.datasources.v2.V2CommandExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.collection.immutable.Seq;
 
 /** What the planner knows of the operators that it leaves to Spark. */
@@ -57,6 +63,26 @@ final class SparkOperators {
 
   private static boolean tiesEveryRow(Seq<SortOrder> orders) {
     return orders.forall(order -> order.deterministic() && order.references().isEmpty());
+  }
+
+  /** Whether Spark would run the node as generated code, which evaluates and reads lazily. */
+  static boolean generatesCode(SparkPlan node) {
+    SQLConf conf = node.conf();
+    return conf.wholeStageEnabled()
+        && !conf.codegenFactoryMode().equals(CodegenObjectFactoryMode.NO_CODEGEN())
+        && node instanceof CodegenSupport generated
+        && generated.supportCodegen()
+        && !node.expressions().exists(tree -> tree.exists(SparkOperators::isInterpreted))
+        && !hasTooManyFields(node)
+        && !node.children().exists(SparkOperators::hasTooManyFields);
+  }
+
+  private static boolean isInterpreted(Expression expression) {
+    return expression instanceof CodegenFallback && !(expression instanceof LeafExpression);
+  }
+
+  private static boolean hasTooManyFields(SparkPlan node) {
+    return WholeStageCodegenExec.isTooManyFields(node.conf(), node.schema());
   }
 
   /** Whether the node is a command, a result or Spark's scaffolding, and so no fallback. */
