@@ -259,10 +259,25 @@ class ExpressionTest {
       strings = {
         "SELECT * FROM (SELECT id, rand(1) r, 10 / id x FROM range(3)) WHERE id > 0",
         "SELECT x, b.id FROM (SELECT id, 10 / id x FROM range(900)) a JOIN (SELECT /*+ BROADCAST */ id FROM range(1, 5)) b USING (id)",
-        "SELECT /*+ BROADCAST(b, c) */ x FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id) LEFT SEMI JOIN range(1, 4) c USING (id)"
+        "SELECT /*+ BROADCAST(b, c) */ x FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id) LEFT SEMI JOIN range(1, 4) c USING (id)",
+        "SELECT /*+ BROADCAST(b) */ IF(b.id > 0, x, 0) FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id)",
+        "SELECT /*+ BROADCAST(b) */ x FROM (SELECT id, 10 / id x FROM range(900)) a LEFT JOIN range(5) b USING (id) WHERE b.id IS NULL AND (x > 1 OR b.id > 9)",
+        "SELECT x FROM (SELECT id, 10 / id x FROM range(0, 900, 1, 1) LIMIT 9) WHERE id > 0",
+        "SELECT sum(x) FROM (SELECT 10 / id x FROM range(0, 900, 1, 1) LIMIT 9 OFFSET 1)"
       })
   void aColumnCannotFailOnRowsThatAreDroppedBeforeItIsUsed(String query) {
     SQL.assertSameRows(query).assertNativeOperators();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT /*+ BROADCAST(b) */ x, y FROM (SELECT id, 10 / id + 1 x, 10 / id + 2 y FROM range(900)) a JOIN range(1, 5) b USING (id)",
+        "SELECT /*+ BROADCAST(b) */ IF(b.id > 0, x * x, 0) FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id)",
+        "SELECT /*+ BROADCAST(b) */ x FROM (SELECT id, 10 / id x, transform(array(id), e -> e) y FROM range(900)) a JOIN range(1, 5) b ON a.id = b.id + size(y) - 1"
+      })
+  void aColumnFailsOnDroppedRowsWhereSparkComputesItEarly(String query) {
+    SQL.assertSameError(query, "DIVIDE_BY_ZERO").assertNativeOperators();
   }
 
   @Test

@@ -1,126 +1,195 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.Scala;
+import dev.colonnade.substrait.CommonSubexpressions;
 import dev.colonnade.substrait.ExpressionTranslator;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
-import org.apache.spark.sql.catalyst.plans.FullOuter$;
-import org.apache.spark.sql.catalyst.plans.LeftOuter$;
-import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.BaseLimitExec;
+import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SampleExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
-import org.apache.spark.sql.execution.joins.HashJoin;
+import scala.Option;
 
 /**
- * Spark's generated code computes a column only where it is first used, so a row that a filter or a
- * join drops before then can't fail on it. This moves such columns up to the same place.
+ * Spark's generated code computes a column only where it is first used, so it can't fail on a row
+ * that is dropped before then, or that takes another branch. This moves such columns up to the same
+ * place.
  */
 final class DeferredProjections {
   private DeferredProjections() {}
 
   static SparkPlan apply(SparkPlan plan) {
-    SparkPlan node = Transitions.isOurs(plan) ? plan : plan.mapChildren(DeferredProjections::apply);
-    int streamed = streamedChild(node);
-    if (streamed < 0 || !(node.children().apply(streamed) instanceof ProjectExec project)) {
-      return node;
-    }
-    AttributeSet read = columnsRead(node);
-    Map<ExprId, NamedExpression> deferred = new HashMap<>();
-    List<NamedExpression> below = new ArrayList<>();
-    for (NamedExpression column : Scala.list(project.projectList())) {
-      if (column instanceof Alias alias
-          && !read.contains(alias)
-          && alias.deterministic()
-          && ExpressionTranslator.canFail(alias)) {
-        deferred.put(alias.exprId(), alias);
-      } else {
-        below.add(column);
-      }
-    }
-    if (deferred.isEmpty()) {
-      return node;
-    }
-    List<NamedExpression> above =
-        Scala.list(node.output()).stream()
-            .map(column -> deferred.getOrDefault(column.exprId(), column))
-            .toList();
-    List<NamedExpression> inputs = inputsOf(List.copyOf(deferred.values()), project.child());
-    List<SparkPlan> children = new ArrayList<>(Scala.list(node.children()));
-    children.set(streamed, projectLike(project, withMissing(below, inputs), project.child()));
-    SparkPlan moved =
-        node instanceof ProjectExec upper
-            ? projectLike(
-                upper,
-                withMissing(
-                    Scala.list(upper.projectList()).stream()
-                        .filter(column -> !deferred.containsKey(column.exprId()))
-                        .toList(),
-                    inputs),
-                children.get(0))
-            : node.withNewChildren(Scala.seq(children));
-    return projectLike(node, above, moved);
+    return defer(Transitions.isOurs(plan) ? plan : plan.mapChildren(DeferredProjections::apply));
   }
 
-  /** The child whose rows stream through the node's generated code, or -1. */
+  private static SparkPlan defer(SparkPlan node) {
+    int streamed = streamedChild(node);
+    if (streamed < 0
+        || !(node.children().apply(streamed) instanceof ProjectExec child)
+        || lazyColumns(child, node).isEmpty()
+        || !SparkOperators.generatesCode(child)
+        || !SparkOperators.generatesCode(node)) {
+      return node;
+    }
+    ProjectExec project = withSharedPartsBelow(child);
+    List<Alias> lazy = lazyColumns(project, node);
+    if (node instanceof ProjectExec upper) {
+      return inline(upper, project, lazy);
+    } else if (node instanceof FilterExec filter) {
+      return filterFirst(filter, project, lazy);
+    }
+    return moveAbove(node, streamed, project, lazy);
+  }
+
+  /** The child that shares the node's generated loop, or -1. A shuffled join shares none. */
   private static int streamedChild(SparkPlan node) {
-    if (node instanceof FilterExec || node instanceof ProjectExec || node instanceof SampleExec) {
+    if (node instanceof FilterExec
+        || node instanceof ProjectExec
+        || node instanceof SampleExec
+        || node instanceof BaseLimitExec) {
       return 0;
-    } else if (node instanceof HashJoin join
-        && !(join.joinType() instanceof FullOuter$)
-        && !buildsOuterSide(join)) {
+    } else if (node instanceof BroadcastHashJoinExec join) {
       return join.buildSide() instanceof BuildRight$ ? 0 : 1;
-    } else if (node instanceof BroadcastNestedLoopJoinExec join && join.supportCodegen()) {
+    } else if (node instanceof BroadcastNestedLoopJoinExec join) {
       return join.buildSide() instanceof BuildRight$ ? 0 : 1;
     }
     return -1;
   }
 
-  /** Then the streamed side's columns may be made null, which an expression above would not be. */
-  private static boolean buildsOuterSide(HashJoin join) {
-    return join.joinType()
-        == (join.buildSide() instanceof BuildRight$ ? RightOuter$.MODULE$ : LeftOuter$.MODULE$);
-  }
-
-  /** A projection only passes on the columns that it lists by themselves. */
-  private static AttributeSet columnsRead(SparkPlan node) {
-    List<Expression> expressions = Scala.list(node.expressions());
-    return AttributeSet.apply(
-        Scala.seq(
-            node instanceof ProjectExec
-                ? expressions.stream().filter(column -> !(column instanceof Attribute)).toList()
-                : expressions));
-  }
-
-  /** In the order of the input, so that equal plans stay equal. */
-  private static List<NamedExpression> inputsOf(List<NamedExpression> columns, SparkPlan input) {
-    AttributeSet references =
-        AttributeSet.apply(Scala.seq(columns.stream().map(Expression.class::cast).toList()));
-    return Scala.list(input.output()).stream()
-        .filter(references::contains)
-        .map(NamedExpression.class::cast)
+  /** Those that may fail, and that the parent doesn't compute before it starts on a row. */
+  private static List<Alias> lazyColumns(ProjectExec project, SparkPlan parent) {
+    AttributeSet eager = ((CodegenSupport) parent).usedInputs();
+    return Scala.list(project.projectList()).stream()
+        .filter(column -> column instanceof Alias && !eager.contains(column))
+        .map(Alias.class::cast)
+        .filter(alias -> alias.deterministic() && ExpressionTranslator.canFail(alias))
         .toList();
   }
 
-  private static List<NamedExpression> withMissing(
-      List<NamedExpression> columns, List<NamedExpression> wanted) {
-    List<NamedExpression> all = new ArrayList<>(columns);
-    wanted.stream()
-        .filter(
-            column -> columns.stream().noneMatch(other -> other.exprId().equals(column.exprId())))
-        .forEach(all::add);
-    return all;
+  /** Spark computes common subexpressions for every row, so they must stay behind. */
+  private static ProjectExec withSharedPartsBelow(ProjectExec project) {
+    List<Expression> values =
+        Scala.list(project.projectList()).stream()
+            .map(column -> column instanceof Alias alias ? alias.child() : (Expression) column)
+            .toList();
+    List<Expression> shared = CommonSubexpressions.innermost(values);
+    if (shared.isEmpty()) {
+      return project;
+    }
+    List<Alias> parts = shared.stream().map(DeferredProjections::named).toList();
+    List<NamedExpression> below = new ArrayList<>(Scala.list(project.child().output()));
+    below.addAll(parts);
+    List<NamedExpression> above =
+        CommonSubexpressions.replace(
+                Scala.list(project.expressions()),
+                shared,
+                parts.stream().map(Alias::toAttribute).toList())
+            .stream()
+            .map(NamedExpression.class::cast)
+            .toList();
+    return withSharedPartsBelow(
+        projectLike(project, above, projectLike(project, below, project.child())));
+  }
+
+  private static Alias named(Expression part) {
+    return new Alias(
+        part,
+        "_",
+        NamedExpression.newExprId(),
+        Scala.seq(List.of()),
+        Option.empty(),
+        Scala.seq(List.of()));
+  }
+
+  private static SparkPlan inline(ProjectExec upper, ProjectExec lower, List<Alias> lazy) {
+    List<NamedExpression> columns =
+        Scala.list(upper.projectList()).stream()
+            .map(
+                column ->
+                    definition((Expression) column, lazy)
+                        .map(NamedExpression.class::cast)
+                        .orElseGet(() -> (NamedExpression) inline((Expression) column, lazy)))
+            .toList();
+    return projectLike(upper, columns, withInputsInPlaceOf(lazy, lower));
+  }
+
+  private static Expression inline(Expression expression, List<Alias> lazy) {
+    return definition(expression, lazy)
+        .map(Alias::child)
+        .orElseGet(() -> expression.mapChildren(child -> inline(child, lazy)));
+  }
+
+  /** A column is computed just before the first condition that reads it. */
+  private static SparkPlan filterFirst(FilterExec filter, ProjectExec project, List<Alias> lazy) {
+    List<Expression> conditions = FilterConverter.inSparkOrder(filter);
+    List<Alias> waiting =
+        lazy.stream().filter(alias -> !conditions.get(0).references().contains(alias)).toList();
+    int count =
+        (int)
+            conditions.stream()
+                .takeWhile(
+                    condition -> waiting.stream().noneMatch(condition.references()::contains))
+                .count();
+    if (count == conditions.size()) {
+      return moveAbove(filter, 0, project, waiting);
+    }
+    SparkPlan first =
+        moveAbove(filterLike(filter, conditions.subList(0, count), project), 0, project, waiting);
+    return defer(filterLike(filter, conditions.subList(count, conditions.size()), first));
+  }
+
+  private static SparkPlan moveAbove(
+      SparkPlan node, int streamed, ProjectExec project, List<Alias> lazy) {
+    if (lazy.isEmpty()) {
+      return node;
+    }
+    List<NamedExpression> above =
+        Scala.list(node.output()).stream()
+            .map(column -> definition(column, lazy).map(NamedExpression.class::cast).orElse(column))
+            .toList();
+    List<SparkPlan> children = new ArrayList<>(Scala.list(node.children()));
+    children.set(streamed, withInputsInPlaceOf(lazy, project));
+    return projectLike(node, above, node.withNewChildren(Scala.seq(children)));
+  }
+
+  private static Optional<Alias> definition(Expression column, List<Alias> aliases) {
+    return aliases.stream()
+        .filter(alias -> column instanceof Attribute read && read.exprId().equals(alias.exprId()))
+        .findFirst();
+  }
+
+  /** The inputs come in the child's order, so that equal plans stay equal. */
+  private static ProjectExec withInputsInPlaceOf(List<Alias> lazy, ProjectExec project) {
+    AttributeSet inputs = AttributeSet.apply(Scala.<Expression>seq(lazy));
+    List<NamedExpression> columns =
+        Stream.concat(
+                Scala.list(project.projectList()).stream().filter(column -> !lazy.contains(column)),
+                Scala.list(project.child().output()).stream()
+                    .filter(
+                        column -> inputs.contains(column) && !project.outputSet().contains(column)))
+            .toList();
+    return projectLike(project, columns, project.child());
+  }
+
+  private static FilterExec filterLike(
+      FilterExec original, List<Expression> conditions, SparkPlan child) {
+    FilterExec filter = new FilterExec(conditions.stream().reduce(And::new).orElseThrow(), child);
+    filter.copyTagsFrom(original);
+    return filter;
   }
 
   private static ProjectExec projectLike(

@@ -101,7 +101,7 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
    * The order of Spark's generated code, which decides the rows that a condition can fail on. A
    * null check comes just before the first condition that reads its column, or else last.
    */
-  private static List<Expression> inSparkOrder(FilterExec node) {
+  static List<Expression> inSparkOrder(FilterExec node) {
     List<Expression> nullChecks = new ArrayList<>();
     List<Expression> others = new ArrayList<>();
     for (Expression conjunct : Scala.list(node.splitConjunctivePredicates(node.condition()))) {

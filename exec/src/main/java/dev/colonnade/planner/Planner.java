@@ -95,11 +95,7 @@ public final class Planner {
 
   SparkPlan convertRoot(SparkPlan root) {
     SparkPlan converted =
-        convert(
-            shufflesOnly || !root.conf().wholeStageEnabled()
-                ? root
-                : DeferredProjections.apply(root),
-            Demand.ORDERED);
+        convert(shufflesOnly ? root : DeferredProjections.apply(root), Demand.ORDERED);
     // AQE takes a stage's root for its exchange. Ours serve rows as well as batches.
     if (converted instanceof Exchange) {
       return converted;

@@ -16,11 +16,11 @@ import org.apache.spark.sql.internal.SQLConf;
  * Finds what Spark's generated code computes once, before the rest of a projection. Doing the same
  * saves the work, calls a UDF as often as Spark does, and fails on the same rows.
  */
-final class CommonSubexpressions {
+public final class CommonSubexpressions {
   private CommonSubexpressions() {}
 
   /** Those that contain no other. */
-  static List<Expression> innermost(List<? extends Expression> expressions) {
+  public static List<Expression> innermost(List<? extends Expression> expressions) {
     SQLConf conf = SQLConf.get();
     if (!conf.subexpressionEliminationEnabled()) {
       return List.of();
@@ -48,7 +48,7 @@ final class CommonSubexpressions {
   }
 
   /** The expressions, reading each of {@code shared} from the column at the same position. */
-  static List<Expression> replace(
+  public static List<Expression> replace(
       List<? extends Expression> expressions, List<Expression> shared, List<Attribute> columns) {
     Map<Expression, Attribute> columnOf = new HashMap<>();
     for (int i = 0; i < shared.size(); i++) {
