@@ -1,6 +1,5 @@
 package dev.colonnade.fuzz;
 
-import static dev.colonnade.fuzz.RandomTable.pick;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
@@ -16,9 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
@@ -35,6 +32,7 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterEach;
@@ -54,6 +52,8 @@ class DifferentialTest {
   private static final int QUERIES_PER_WRITE = 10;
 
   private static final int MAX_SHRINKING_RUNS = 40;
+  private static final int MAX_RACING_RUNS = 20;
+  private static final String EXCLUDED_AQE_RULES = "spark.sql.adaptive.optimizer.excludedRules";
   private static final long POOL_BYTES = 256 << 20;
 
   @RegisterExtension
@@ -65,8 +65,7 @@ class DifferentialTest {
           .with("spark.sql.datetime.java8API.enabled", "true")
           .withOffHeap(POOL_BYTES + "b");
 
-  private final Map<String, RandomTable> tables = new LinkedHashMap<>();
-  private final Map<String, Object> settings = new LinkedHashMap<>();
+  private Round round;
   private Grammar grammar;
   private int ran;
   private int ranNatively;
@@ -75,6 +74,7 @@ class DifferentialTest {
   private int written;
   private int unplanned;
   private int unordered;
+  private int races;
   private boolean writes;
   private int shrinkingRuns;
 
@@ -93,7 +93,7 @@ class DifferentialTest {
     // A round depends only on its own seed, so a finding can be run again alone.
     for (long seed = SEED; ran < QUERIES; seed++) {
       Random random = new Random(new Random(seed).nextLong());
-      startRound(random);
+      round = new Round(SQL, random);
       for (int i = 0; i < QUERIES_PER_ROUND; i++) {
         Phrase query = grammar.make("query", 1 + random.nextInt(3), random);
         writes = i % QUERIES_PER_WRITE == 0;
@@ -112,14 +112,23 @@ class DifferentialTest {
     assertThat(findings).isEmpty();
     assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
     assertThat(written).isPositive();
-    assertThat(unordered).isLessThanOrEqualTo(ran / 100);
+    assertThat(unordered + races).isLessThanOrEqualTo(ran / 100);
     assertThat(unplanned).isLessThan(ran / 2);
   }
 
   private void printCounts(int findings) {
     System.out.printf(
-        "From seed %d, %d queries: %d ran native operators, %d were written to Parquet, %d raised an error (%d of them another of their faults) and %d differed. Spark left the rows of %d open, and planned %d more not at all.%n",
-        SEED, ran, ranNatively, written, raised, otherErrors, findings, unordered, unplanned);
+        "From seed %d, %d queries: %d ran native operators, %d were written to Parquet, %d raised an error (%d of them another of their faults) and %d differed. Spark left the rows of %d open and the error of %d, and planned %d more not at all.%n",
+        SEED,
+        ran,
+        ranNatively,
+        written,
+        raised,
+        otherErrors,
+        findings,
+        unordered,
+        races,
+        unplanned);
   }
 
   /** Now and then asks for the whole pool, so that every operator of the task spills. */
@@ -137,42 +146,13 @@ class DifferentialTest {
     return value == null ? null : value.longValue();
   }
 
-  private void startRound(Random random) {
-    settings.clear();
-    boolean ansi = random.nextBoolean();
-    settings.put("spark.sql.ansi.enabled", ansi);
-    settings.put("spark.sql.adaptive.enabled", random.nextBoolean());
-    settings.put("spark.sql.autoBroadcastJoinThreshold", pick(random, List.of("-1", "10m")));
-    settings.put(
-        "spark.sql.session.timeZone",
-        pick(random, List.of("UTC", "America/Los_Angeles", "America/Sao_Paulo", "Asia/Kathmandu")));
-    settings.forEach(SQL::set);
-    // One round in five has the planner's default, and the rest all that can run natively.
-    if (random.nextInt(5) == 0) {
-      SQL.weighCosts();
-    } else {
-      SQL.set(Settings.DISABLE, "CostFallback");
-    }
-    settings.put(Settings.DISABLE, SQL.spark().conf().get(Settings.DISABLE));
-    NativeLibrary.narrowInstructionSet(random.nextInt(3));
-    double edgeShare = ansi ? pick(random, List.of(0.0, 0.0, 0.02)) : 0.3;
-    for (String name : List.of("t1", "t2")) {
-      use(name, RandomTable.make(random, edgeShare));
-    }
-  }
-
-  private void use(String name, RandomTable table) {
-    tables.put(name, table);
-    table.register(SQL, name);
-  }
-
   private Optional<String> countedDifference(Phrase query) throws IOException {
     Outcome sparks = onStockSpark(query);
     if (sparks.plan() == null) {
       unplanned++;
       return Optional.empty();
     }
-    Outcome ours = SQL.run(spark -> spark.sql(query.sql()));
+    Outcome ours = onColonnade(query);
     ran++;
     raised += sparks.error() == null ? 0 : 1;
     ranNatively += ours.plan() != null && ours.ranNativeOperators() ? 1 : 0;
@@ -180,7 +160,8 @@ class DifferentialTest {
       savePlans(ours);
     }
     return difference(query, sparks, ours)
-        .filter(any -> !sparkRaisesOurErrorToo(query, sparks, ours));
+        .filter(
+            any -> !sparkRaisesOurErrorToo(query, sparks, ours) && !isRace(query, sparks, ours));
   }
 
   /** Spark's optimizer can lose the ORDER BY of a LIMIT under a correlated subquery. */
@@ -227,6 +208,10 @@ class DifferentialTest {
         .map(found -> "Once written: " + found);
   }
 
+  private static Outcome onColonnade(Phrase query) {
+    return SQL.run(spark -> spark.sql(query.sql()));
+  }
+
   private static Outcome onStockSpark(Phrase query) {
     return SQL.onStockSpark(spark -> spark.sql(RandomTable.uncached(query.sql())));
   }
@@ -251,7 +236,7 @@ class DifferentialTest {
 
   /**
    * Of several faults in a query, either engine may meet another one first. Ours is then one that
-   * Spark meets in a simpler query.
+   * Spark meets in a simpler query, or on fewer rows.
    */
   private boolean sparkRaisesOurErrorToo(Phrase query, Outcome sparks, Outcome ours) {
     if (sparks.error() == null || ours.error() == null || ours.failedInEngine()) {
@@ -259,14 +244,41 @@ class DifferentialTest {
     }
     otherErrors++;
     return Stream.iterate(
-            Optional.of(query), Optional::isPresent, last -> simplerThatRaises(last.get(), ours))
-        .skip(1)
-        .anyMatch(simpler -> raises(onStockSpark(simpler.get()), ours));
+                Optional.of(query),
+                Optional::isPresent,
+                last -> simplerThatRaises(last.get(), ours))
+            .skip(1)
+            .anyMatch(simpler -> raises(onStockSpark(simpler.get()), ours))
+        || round.onFewestRows(
+            query, () -> raises(onColonnade(query), ours), () -> raises(onStockSpark(query), ours));
+  }
+
+  /**
+   * AQE drops a stage that an empty one has made needless, unless it has failed by then. That is
+   * the cause if both engines fail alike without the rule, and either of them wavers with it.
+   */
+  private boolean isRace(Phrase query, Outcome sparks, Outcome ours) {
+    Outcome failure = sparks.error() != null ? sparks : ours;
+    if ((sparks.error() == null) == (ours.error() == null) || failure.failedInEngine()) {
+      return false;
+    }
+    SQL.set(EXCLUDED_AQE_RULES, AQEPropagateEmptyRelation.ruleName());
+    boolean bothFail = raises(onStockSpark(query), failure) && raises(onColonnade(query), failure);
+    SQL.set(EXCLUDED_AQE_RULES, "");
+    boolean raced =
+        bothFail
+            && IntStream.range(0, MAX_RACING_RUNS)
+                .anyMatch(
+                    run ->
+                        difference(onStockSpark(query), ours).isEmpty()
+                            || difference(sparks, onColonnade(query)).isEmpty());
+    races += raced ? 1 : 0;
+    return raced;
   }
 
   private Optional<Phrase> simplerThatRaises(Phrase query, Outcome failure) {
     return query.simpler(grammar).toList().stream()
-        .filter(simpler -> raises(SQL.run(spark -> spark.sql(simpler.sql())), failure))
+        .filter(simpler -> raises(onColonnade(simpler), failure))
         .findFirst();
   }
 
@@ -280,7 +292,7 @@ class DifferentialTest {
     if (sparks.error() instanceof AnalysisException) {
       return Optional.empty();
     }
-    return difference(query, sparks, SQL.run(spark -> spark.sql(query.sql())));
+    return difference(query, sparks, onColonnade(query));
   }
 
   /** Errors differ by their conditions alone, since they may be of different rows. */
@@ -313,38 +325,15 @@ class DifferentialTest {
                   simpler -> shrinkingRuns < MAX_SHRINKING_RUNS && difference(simpler).isPresent())
               .findFirst();
     }
-    StringBuilder data = new StringBuilder();
-    for (String name : List.copyOf(tables.keySet())) {
-      if (query.sql().contains(name)) {
-        RandomTable table = shrink(name, query);
-        data.append(
-            "%n%s (%s), %d rows, cached: %b, from %s"
+    Phrase simplest = query;
+    return round.onFewestRows(
+        simplest,
+        () -> difference(simplest).isPresent(),
+        () ->
+            "%s%n%s%n%s%n"
                 .formatted(
-                    name,
-                    table.schema(),
-                    table.rows().size(),
-                    table.cached(),
-                    table.rows().stream().limit(2).toList()));
-      }
-    }
-    return "%s%n%s%n%s on %s%s%n"
-        .formatted(
-            query.sql(),
-            difference(query).orElse("Only sometimes. At first: " + firstDifference),
-            settings,
-            NativeLibrary.instructionSet(),
-            data);
-  }
-
-  private RandomTable shrink(String name, Phrase query) {
-    RandomTable table = tables.get(name);
-    for (RandomTable half : table.halves().toList()) {
-      use(name, half);
-      if (difference(query).isPresent()) {
-        return shrink(name, query);
-      }
-    }
-    use(name, table);
-    return table;
+                    simplest.sql(),
+                    difference(simplest).orElse("Only sometimes. At first: " + firstDifference),
+                    round.describe(simplest)));
   }
 }
