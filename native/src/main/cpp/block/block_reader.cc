@@ -15,8 +15,6 @@ struct Section {
   Bytes stored;
 
   static Section Take(ByteCursor& body) {
-    // Zstd reaches this on a run of one byte, and the other codecs never do.
-    constexpr uint64_t kMaxCompressionRatio = 1 << 15;
     Section section{.plain_bytes = body.TakeVarint(), .codec = Codec{body.TakeByte()}};
     COLONNADE_CHECK_DATA(section.codec <= Codec::kSnappy, "a block has an unknown codec");
     section.stored =

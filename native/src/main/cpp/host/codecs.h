@@ -7,6 +7,9 @@
 
 namespace colonnade {
 
+// Zstd reaches this on a run of one byte, and the other codecs never do.
+inline constexpr uint64_t kMaxCompressionRatio = 1 << 15;
+
 // Raw blocks with no framing. The numbers are the ordinals of dev.colonnade.engine.Codec.
 enum class Codec : uint8_t { kNone, kLz4, kZstd, kSnappy };
 

@@ -106,6 +106,8 @@ Page PageReader::Load(const Location& location) {
   const size_t size =
       codec == ParquetCodec::kUncompressed ? header.compressed_bytes : header.uncompressed_bytes;
   COLONNADE_CHECK_DATA(levels.size() <= size, "a page is smaller than its levels");
+  COLONNADE_CHECK_DATA(size - levels.size() <= in.rest().size() * kMaxCompressionRatio,
+                       "a page claims more bytes than any codec could have packed in it");
 
   Page page{header.encoding, header.value_count, context_.pool.Allocate(size)};
   std::copy_n(levels.data(), levels.size(), page.buffer.data());

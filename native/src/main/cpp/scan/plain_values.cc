@@ -52,6 +52,11 @@ Buffer DecodeDeltas(ByteCursor& in, int32_t count, MemoryPool& pool) {
                        "delta blocks have an impossible size");
   COLONNADE_CHECK_DATA(in.ReadVarint() == static_cast<uint64_t>(count),
                        "deltas don't match their page's row count");
+  // A block takes a byte for its least delta and one for each width, so a false count allocates
+  // nothing.
+  COLONNADE_CHECK_DATA(
+      static_cast<uint64_t>(count) <= 1 + in.rest().size() / (1 + miniblocks) * block_size,
+      "a page has too few deltas for its row count");
   const auto miniblock_size = static_cast<int64_t>(block_size / miniblocks);
   Buffer values = pool.AllocateValues<T>(count);
   T* out = values.as<T>();
@@ -79,9 +84,9 @@ Buffer DecodeDeltas(ByteCursor& in, int32_t count, MemoryPool& pool) {
 // Each value starts with some bytes of the one before, if `has_prefixes`.
 PlainValues DecodeDeltaByteArrays(ByteCursor in, int32_t count, bool has_prefixes, int32_t width,
                                   MemoryPool& pool) {
-  const Buffer prefix_buffer = has_prefixes ? DecodeDeltas<uint32_t>(in, count, pool)
-                                            : pool.AllocateZeroed(count * sizeof(uint32_t));
+  Buffer prefix_buffer = has_prefixes ? DecodeDeltas<uint32_t>(in, count, pool) : Buffer();
   const Buffer suffix_buffer = DecodeDeltas<uint32_t>(in, count, pool);
+  if (!has_prefixes) prefix_buffer = pool.AllocateZeroed(count * sizeof(uint32_t));
   const auto* prefixes = prefix_buffer.as<uint32_t>();
   const auto* suffixes = suffix_buffer.as<uint32_t>();
   const int length_bytes = width == 0 ? sizeof(uint32_t) : 0;

@@ -8,6 +8,7 @@
 
 #include "common/error.h"
 #include "scan/page_writer.h"
+#include "scan/plain_values.h"
 #include "testing/batches.h"
 #include "testing/fake_task.h"
 
@@ -268,6 +269,20 @@ TEST_F(ParquetScanTest, PagesWithMoreValuesThanTheirChunkAreDamage) {
   group_.rows = {{0, 99}};
   group_.chunks[0].entry_count = 99;
   EXPECT_THROW(Drain(*Scan()), CorruptDataError);
+}
+
+TEST_F(ParquetScanTest, AFalseCountOfDeltasAllocatesNothing) {
+  // Blocks of 128 values in 4 parts, 2^30 values, the first value and one block.
+  const std::string deltas("\x80\x01\x04\x80\x80\x80\x80\x04\0\0\0\0\0\0", 14);
+  for (const auto& [encoding, type] :
+       {std::pair(PageEncoding::kDeltaBinaryPacked, ParquetType::kInt64),
+        {PageEncoding::kDeltaLengthByteArray, ParquetType::kByteArray}}) {
+    Page page{encoding, 1 << 30, context_.pool.Allocate(deltas.size())};
+    std::ranges::copy(deltas, page.buffer.data());
+    page.values = page.buffer.bytes();
+    EXPECT_THROW(ToPlainValues(page, page.value_count, {type}, context_.pool), CorruptDataError);
+  }
+  EXPECT_LT(context_.pool.peak_bytes(), 1 * kMiB);
 }
 
 TEST_F(ParquetScanTest, ATimeThatOverflowsFails) {
