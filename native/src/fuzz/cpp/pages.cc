@@ -73,6 +73,21 @@ class OneRowGroup final : public ScanSource {
   std::string file_;
 };
 
+// Makes the scan judge a dictionary's entries, and read the next column's rows sparsely.
+class KeepEveryNth final : public RowFilter {
+ public:
+  explicit KeepEveryNth(int32_t stride) : stride_(stride) {}
+
+  std::span<const int> columns() const override { return {&kColumn, 1}; }
+  void Apply(const Batch&, Selection& rows) override {
+    rows.KeepIf([&](int32_t row) { return row % stride_ == 0; });
+  }
+
+ private:
+  static constexpr int kColumn = 0;
+  int32_t stride_;
+};
+
 StoredValue RandomValue(const Column& column, std::mt19937_64& random) {
   std::string value = BytesOf(random() % 40);
   value.resize(column.stored.type == kByteArray ? 1 + random() % column.value_bytes
@@ -107,7 +122,8 @@ std::vector<std::string> Seeds(FakeTask& task) {
                        .repeated = shape >= kList,
                        .codec = kCodecs[codec]});
     const std::string pages = writer.file.substr(chunk.offset);
-    seeds.push_back(InputOf({kind, codec, shape, row_count, 0, static_cast<uint8_t>(round % 7)},
+    seeds.push_back(InputOf({kind, codec, shape, row_count, 0,
+                             static_cast<uint8_t>(random() % (round % 2 == 0 ? 4 : 256))},
                             LeafCount(shape) == 1 ? pages : pages + pages));
   }
   return seeds;
@@ -120,7 +136,9 @@ void Parse(FuzzedDataProvider& input, FakeTask& task) {
   int64_t entry_count = input.ConsumeIntegral<uint8_t>();
   entry_count = std::max<int64_t>(1, entry_count + 64 * input.ConsumeIntegral<uint8_t>());
   const int64_t row_count = shape >= kList ? (entry_count + 2) / 3 : entry_count;
-  const int64_t skipped = input.ConsumeIntegral<uint8_t>() % 4 * (row_count / 4);
+  const uint8_t wanted_rows = input.ConsumeIntegral<uint8_t>();
+  const int64_t skipped = wanted_rows % 4 * (row_count / 4);
+  const int32_t stride = shape < kStruct ? wanted_rows / 4 : 0;
   std::string file = input.ConsumeRemainingBytesAsString();
   const int64_t leaf_bytes = std::ssize(file) / LeafCount(shape);
   RowGroup group{.rows = {{skipped, row_count}}};
@@ -130,9 +148,21 @@ void Parse(FuzzedDataProvider& input, FakeTask& task) {
   }
   if (shape >= kStruct) group.nested = {{0, RootOf(shape, column.type)}};
   const Type type = shape >= kStruct ? Type{TypeKind::kString} : column.type;
-  ParquetScan scan(task.NewOperatorContext(), {type}, {0},
-                   std::make_unique<OneRowGroup>(std::move(group), std::move(file)), {});
-  while (const std::optional<Batch> batch = scan.Next()) Touch(batch->columns[0]);
+  Schema schema = {type};
+  std::vector<int> outputs = {0};
+  std::vector<std::unique_ptr<RowFilter>> filters;
+  if (stride > 0) {
+    group.chunks.push_back(group.chunks[0]);
+    group.chunks[1].output_column = 1;
+    schema.push_back(type);
+    outputs.push_back(1);
+    filters.push_back(std::make_unique<KeepEveryNth>(stride));
+  }
+  ParquetScan scan(task.NewOperatorContext(), schema, outputs,
+                   std::make_unique<OneRowGroup>(std::move(group), std::move(file)),
+                   std::move(filters));
+  while (const std::optional<Batch> batch = scan.Next())
+    std::ranges::for_each(batch->columns, Touch);
 }
 
 }  // namespace colonnade::testing
