@@ -22,6 +22,8 @@ Kernel Shift(simd::Shift shift) {
 }  // namespace
 
 ExprPtr MakeFloatFunction(Signature signature) {
+  COLONNADE_CHECK(signature.arguments[0]->type().kind == TypeKind::kDouble,
+                  "a function of doubles is given a double");
   const auto function = signature.name == "sqrt"     ? simd::FloatFunction::kSqrt
                         : signature.name == "square" ? simd::FloatFunction::kSquare
                         : signature.name == "rint"   ? simd::FloatFunction::kRint

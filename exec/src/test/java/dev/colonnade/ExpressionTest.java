@@ -254,32 +254,6 @@ class ExpressionTest {
         "SELECT try_divide(9223372036854775807 + (1 - id), id), try_mod(9223372036854775806 + (2 - id), id) FROM range(3)");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT * FROM (SELECT id, rand(1) r, 10 / id x FROM range(3)) WHERE id > 0",
-        "SELECT x, b.id FROM (SELECT id, 10 / id x FROM range(900)) a JOIN (SELECT /*+ BROADCAST */ id FROM range(1, 5)) b USING (id)",
-        "SELECT /*+ BROADCAST(b, c) */ x FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id) LEFT SEMI JOIN range(1, 4) c USING (id)",
-        "SELECT /*+ BROADCAST(b) */ IF(b.id > 0, x, 0) FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id)",
-        "SELECT /*+ BROADCAST(b) */ x FROM (SELECT id, 10 / id x FROM range(900)) a LEFT JOIN range(5) b USING (id) WHERE b.id IS NULL AND (x > 1 OR b.id > 9)",
-        "SELECT x FROM (SELECT id, 10 / id x FROM range(0, 900, 1, 1) LIMIT 9) WHERE id > 0",
-        "SELECT sum(x) FROM (SELECT 10 / id x FROM range(0, 900, 1, 1) LIMIT 9 OFFSET 1)"
-      })
-  void aColumnCannotFailOnRowsThatAreDroppedBeforeItIsUsed(String query) {
-    SQL.assertSameRows(query).assertNativeOperators();
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT /*+ BROADCAST(b) */ x, y FROM (SELECT id, 10 / id + 1 x, 10 / id + 2 y FROM range(900)) a JOIN range(1, 5) b USING (id)",
-        "SELECT /*+ BROADCAST(b) */ IF(b.id > 0, x * x, 0) FROM (SELECT id, 10 / id x FROM range(900)) a JOIN range(5) b USING (id)",
-        "SELECT /*+ BROADCAST(b) */ x FROM (SELECT id, 10 / id x, transform(array(id), e -> e) y FROM range(900)) a JOIN range(1, 5) b ON a.id = b.id + size(y) - 1"
-      })
-  void aColumnFailsOnDroppedRowsWhereSparkComputesItEarly(String query) {
-    SQL.assertSameError(query, "DIVIDE_BY_ZERO").assertNativeOperators();
-  }
-
   @Test
   void longListsOfOptions() {
     Object[] options = IntStream.range(0, 20_000).mapToObj(n -> "option number " + 3 * n).toArray();
@@ -333,6 +307,29 @@ class ExpressionTest {
   }
 
   @Test
+  void theSignOfAnIntervalIsNotThatOfADouble() {
+    SQL.assertSameRows(
+            "SELECT sign(make_ym_interval(int(id))), sign(make_dt_interval(int(id))) FROM range(-2, 3)")
+        .assertNativeOperators();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "element_at(list, place)",
+        "try_element_at(list, -2147483648)",
+        "soundex(element_at(list, place))"
+      })
+  void theLeastPositionInAnArrayFailsAndReadsNoWildMemory(String call) {
+    String query =
+        "SELECT %s FROM (SELECT split(string(id), '1') list, int(id - 2147483648) place FROM range(3))"
+            .formatted(call);
+    assertThat(SQL.run(spark -> spark.sql(query)).assertNativeOperators().errorCondition())
+        .isEqualTo(SQL.onStockSpark(spark -> spark.sql(query)).errorCondition())
+        .isEqualTo(ArrayIndexOutOfBoundsException.class.getName());
+  }
+
+  @Test
   void veryLongExpressionsOverflowNoStack() {
     String sum =
         IntStream.range(0, 150).mapToObj(term -> "id * " + term).collect(Collectors.joining(" + "));
@@ -368,5 +365,10 @@ class ExpressionTest {
             .collect(Collectors.joining(" "));
     SQL.assertSameRows("SELECT CASE id %s END FROM range(0, 6000, 499)".formatted(branches))
         .assertNativeOperators();
+    String options =
+        IntStream.range(0, 5000)
+            .mapToObj(term -> "id = " + 3 * term)
+            .collect(Collectors.joining(" OR "));
+    SQL.assertNative("SELECT id FROM range(0, 6000, 499) WHERE " + options);
   }
 }

@@ -38,7 +38,8 @@ public final class Functions {
 
   /** The option that lets the engine have Spark evaluate {@code bound} over its arguments. */
   public FunctionOption jvmOption(Expression bound, int argumentCount) {
-    jvmExpressions.add(new JvmExpression(bound, argumentCount, ErrorContext.allIn(bound)));
+    Expression safe = ArrayPositions.withChecks(bound);
+    jvmExpressions.add(new JvmExpression(safe, argumentCount, ErrorContext.allIn(safe)));
     return option("jvm", Integer.toString(jvmExpressions.size() - 1));
   }
 

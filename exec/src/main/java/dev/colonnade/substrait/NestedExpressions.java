@@ -98,10 +98,9 @@ final class NestedExpressions {
         == keys.size();
   }
 
-  /** An index of zero is an error in either mode. */
   private static io.substrait.proto.Expression elementAt(ElementAt e, ExpressionTranslator to) {
     List<FunctionOption> checks = new ArrayList<>(List.of(checks(e.failOnError(), OVERFLOW)));
-    if (literal(e.right(), Integer.class).orElse(0) == 0) {
+    if (ArrayPositions.mayBeInvalid(e.right())) {
       checks.add(DOMAIN);
     }
     return to.kernelWithTwin("element_at", e, checks.toArray(new FunctionOption[0]));

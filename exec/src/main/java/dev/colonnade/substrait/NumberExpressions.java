@@ -87,7 +87,10 @@ final class NumberExpressions {
         e -> literal(e.left(), Double.class).filter(base -> base > 0 && base != 1).isPresent(),
         (e, to) -> logarithm(e.right(), literal(e.left(), Double.class).orElseThrow(), to));
     table.exact(Rint.class, "rint");
-    table.exact(Signum.class, "sign");
+    table.when(
+        Signum.class,
+        e -> e.child().dataType().equals(DataTypes.DoubleType),
+        (e, to) -> to.kernel("sign", e));
     table.always(ToDegrees.class, (e, to) -> times(e.child(), Math.toDegrees(1), to));
     table.always(ToRadians.class, (e, to) -> times(e.child(), Math.toRadians(1), to));
     // StrictMath.pow multiplies for this exponent.

@@ -201,6 +201,6 @@ final class StringExpressions {
         e,
         List.of(split.str(), split.delimiter(), e.right()),
         List.of(),
-        checks(literal(e.right(), Integer.class).orElse(0) == 0, DOMAIN));
+        checks(ArrayPositions.mayBeInvalid(e.right()), DOMAIN));
   }
 }
