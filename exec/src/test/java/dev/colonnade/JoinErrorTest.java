@@ -1,9 +1,12 @@
 package dev.colonnade;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,7 +69,6 @@ class JoinErrorTest {
     "l JOIN e ON 1 DIV (l.k - 7) = e.id, false",
     "l ANTI JOIN e ON 1 DIV (l.k - 7) = e.id, false",
     "l LEFT JOIN e ON 1 DIV (l.k - 7) = e.id, true",
-    "l WHERE 1 DIV (k - 7) NOT IN (SELECT k FROM r), false",
     "l WHERE 1 DIV (id - 7) < 9 AND k NOT IN (SELECT k FROM r), true"
   })
   void aBroadcastThatSettlesTheJoinSparesItsKeysButNotItsStream(String join, boolean fails) {
@@ -86,5 +88,13 @@ class JoinErrorTest {
         SELECT /*+ %s(r) */ l.q FROM (SELECT k, 1 / (k - 7) q FROM (SELECT * FROM l DISTRIBUTE BY k)) l
         JOIN (SELECT * FROM r WHERE id %% 230 <> 7) r ON l.k = r.k AND %s""";
     assertOutcome(query.formatted(hint, condition), fails);
+  }
+
+  @Test
+  void notInWithAKeyThatMayFailStaysInSpark() {
+    assertThat(
+            SQL.assertSameRows("SELECT * FROM l WHERE 1 DIV (k - 7) NOT IN (SELECT k FROM r)")
+                .sparkOperators())
+        .contains("BroadcastHashJoinExec");
   }
 }

@@ -14,21 +14,25 @@ import java.util.function.LongConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.CodeGeneratorWithInterpretedFallback;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeAndComment;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.catalyst.expressions.codegen.GenerateUnsafeProjection;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /**
  * One expression, evaluated by Spark's own code over the rows of a batch. For a number or a string
  * the loop is generated too, since a projection's overhead would exceed a cheap function's work.
+ *
+ * <p>It shares no subexpressions: the planner has done so wherever Spark would.
  */
 final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, IntConsumer> {
   /** It names none of our classes, which a session's class loader might load a second time. */
@@ -56,7 +60,6 @@ final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, Int
           for (int row = 0; row < rowCount; row++) {
             InternalRow i = (InternalRow) rows.apply(row);
             if (i == null) return;
-            %s
             %s
             if (%s) strings.accept(null); else %s;
           }
@@ -107,11 +110,7 @@ final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, Int
   @Override
   public IntConsumer createCodeGeneratedObject(Expression expression) {
     CodegenContext context = new CodegenContext();
-    ExprCode value =
-        context
-            .generateExpressions(
-                Scala.seq(List.of(expression)), SQLConf.get().subexpressionEliminationEnabled())
-            .head();
+    ExprCode value = expression.genCode(context);
     IntFunction<@Nullable InternalRow> rows = this::rowIfRoom;
     LongConsumer numbers = results::addSlot;
     Consumer<@Nullable UTF8String> strings = results::addString;
@@ -124,7 +123,6 @@ final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, Int
             context.addReferenceObj("rows", rows, IntFunction.class.getName()),
             context.addReferenceObj("numbers", numbers, LongConsumer.class.getName()),
             context.addReferenceObj("strings", strings, Consumer.class.getName()),
-            context.subexprFunctionsCode(),
             value.code(),
             value.isNull(),
             store(expression.dataType(), value.value().toString()),
@@ -148,7 +146,7 @@ final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, Int
   /** Only the loop need be interpreted: the projection makes its own choice. */
   @Override
   public IntConsumer createInterpretedObject(Expression expression) {
-    UnsafeProjection projection = UnsafeProjection.create(Scala.seq(List.of(expression)));
+    UnsafeProjection projection = new Projections().createObject(Scala.seq(List.of(expression)));
     projection.initialize(partitionIndex);
     return rowCount -> {
       InternalRow input;
@@ -156,5 +154,19 @@ final class JvmCall extends CodeGeneratorWithInterpretedFallback<Expression, Int
         results.add(projection.apply(input));
       }
     };
+  }
+
+  private static final class Projections
+      extends CodeGeneratorWithInterpretedFallback<Seq<Expression>, UnsafeProjection> {
+    @Override
+    public UnsafeProjection createCodeGeneratedObject(Seq<Expression> columns) {
+      return GenerateUnsafeProjection.generate(
+          columns, /* subexpressionEliminationEnabled= */ false);
+    }
+
+    @Override
+    public UnsafeProjection createInterpretedObject(Seq<Expression> columns) {
+      return InterpretedUnsafeProjection.createProjection(columns);
+    }
   }
 }

@@ -175,7 +175,10 @@ final class AggregateFunctions {
       return arguments.subList(0, 1);
     }
     boolean takesPairs = arguments.size() == 2 && roundsByOrder(function);
-    return takesPairs && arguments.get(0).nullable() ? arguments.subList(1, 2) : List.of();
+    int first = function instanceof RegrSlope || function instanceof RegrIntercept ? 1 : 0;
+    return takesPairs && arguments.get(first).nullable()
+        ? List.of(arguments.get(1 - first))
+        : List.of();
   }
 
   private static boolean accepts(AggregateFunction function, DataType type) {

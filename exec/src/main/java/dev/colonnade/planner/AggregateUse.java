@@ -37,12 +37,14 @@ import scala.Option;
 /**
  * One function of one operator, and the ways to build its buffer from primitives.
  *
+ * @param filter its FILTER clause, as Spark evaluates it
  * @param input the buffer's columns if the function {@link AggregateFunctions#merges}
  * @param inputExcess what {@link ExcessSums} describes, if the input has it
  * @param unsafeBuffer whether Spark would keep the buffer in an unsafe row
  */
 record AggregateUse(
     AggregateExpression call,
+    Optional<Expression> filter,
     List<Attribute> input,
     Optional<Attribute> inputExcess,
     boolean unsafeBuffer,
@@ -64,9 +66,9 @@ record AggregateUse(
 
   /** Null, and not evaluated, for the rows that the FILTER clause drops. */
   Expression filtered(Expression value) {
-    return call.filter().isEmpty()
+    return filter.isEmpty()
         ? value
-        : new If(call.filter().get(), value, new Literal(null, value.dataType()));
+        : new If(filter.get(), value, new Literal(null, value.dataType()));
   }
 
   private List<Attribute> primitive(
@@ -138,7 +140,7 @@ record AggregateUse(
     if (merges(call)) {
       arguments = List.of(input.get(input.size() - 1));
     } else if (nullable.isEmpty()) {
-      arguments = call.filter().isEmpty() ? List.of() : List.of(filtered(Literal.TrueLiteral()));
+      arguments = filter.isEmpty() ? List.of() : List.of(filtered(Literal.TrueLiteral()));
     } else if (nullable.size() == 1) {
       arguments = List.of(filtered(nullable.get(0)));
     } else {

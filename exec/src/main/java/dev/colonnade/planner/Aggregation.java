@@ -2,10 +2,13 @@ package dev.colonnade.planner;
 
 import dev.colonnade.Scala;
 import dev.colonnade.batch.BatchSchema;
+import dev.colonnade.substrait.CommonSubexpressions;
 import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.ExpressionTranslator;
 import dev.colonnade.substrait.NodeContext;
 import dev.colonnade.substrait.Relation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -19,14 +22,17 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ApproximatePercentile;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
+import scala.jdk.javaapi.OptionConverters;
 
 /** One of Spark's aggregations, by hashing or by sorting and in any mode, as a hash aggregation. */
 final class Aggregation {
@@ -56,13 +62,14 @@ final class Aggregation {
           merged.stream().findFirst().map(ExcessSums::beside).filter(input.positions()::contains);
       buffers.add(
           AggregateFunctions.bufferOf(
-              new AggregateUse(call, merged, excess, unsafeBuffer, primitives)));
+              new AggregateUse(call, filterOf(call), merged, excess, unsafeBuffer, primitives)));
     }
 
     Relation groups =
         primitives.aggregate(
             input,
             Scala.list(node.groupingExpressions()),
+            sharingArguments(),
             groupsMayRepeat(context.demand()),
             context);
     if (context.demand().ordered()) {
@@ -101,6 +108,43 @@ final class Aggregation {
       return Optional.of("two of its functions share a buffer");
     }
     return function;
+  }
+
+  /** Generated code tests a FILTER clause as it does a filter's condition. */
+  private Optional<Expression> filterOf(AggregateExpression call) {
+    return OptionConverters.toJava(call.filter())
+        .map(
+            condition ->
+                SparkOperators.generatesCode(plan) && ExpressionTranslator.canFail(condition)
+                    ? Conditions.oneAfterAnother(
+                        Conditions.inGeneratedOrder(new FilterExec(condition, plan)))
+                    : condition);
+  }
+
+  /**
+   * Spark shares subexpressions among the updates of its declarative functions. Generated code
+   * computes them before any FILTER clause, and so too an argument that one update repeats.
+   */
+  private List<Expression> sharingArguments() {
+    List<Expression> arguments = new ArrayList<>();
+    for (AggregateExpression call : calls()) {
+      if (AggregateFunctions.merges(call)
+          || !(call.aggregateFunction() instanceof DeclarativeAggregate function)) {
+        continue;
+      }
+      if (call.filter().isEmpty()) {
+        arguments.addAll(Scala.list(function.children()));
+      } else if (SparkOperators.generatesCode(plan)) {
+        List<Expression> repeated =
+            CommonSubexpressions.innermost(Scala.list(function.updateExpressions()));
+        for (Expression argument : Scala.list(function.children())) {
+          boolean isRepeated =
+              repeated.stream().anyMatch(part -> part.exists(argument::semanticEquals));
+          arguments.addAll(Collections.nCopies(isRepeated ? 2 : 1, argument));
+        }
+      }
+    }
+    return arguments;
   }
 
   /** The order that Spark's operator takes and keeps, over the keys of its output. */
@@ -193,9 +237,12 @@ final class Aggregation {
     }
     List<Attribute> names = new ArrayList<>(keysOf(groups));
     names.addAll(Scala.list(node.aggregateAttributes()));
-    return context.project(
-        new Relation(context.project(groups, columns).rel(), names),
-        Scala.list(node.resultExpressions()).stream().map(Expression.class::cast).toList());
+    Relation values = new Relation(context.project(groups, columns).rel(), names);
+    List<Expression> results =
+        Scala.list(node.resultExpressions()).stream().map(Expression.class::cast).toList();
+    return SparkOperators.generatesCode(plan)
+        ? context.projectApart(values, results)
+        : context.project(values, results);
   }
 
   private List<Attribute> keysOf(Relation groups) {

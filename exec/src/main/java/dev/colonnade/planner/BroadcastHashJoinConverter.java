@@ -1,6 +1,7 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.substrait.Demand;
+import dev.colonnade.substrait.ExpressionTranslator;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
@@ -13,6 +14,10 @@ final class BroadcastHashJoinConverter implements OperatorConverter<BroadcastHas
 
   @Override
   public Conversion convert(BroadcastHashJoinExec node, Demand demand, Planner planner) {
+    if (node.isNullAwareAntiJoin() && node.leftKeys().exists(ExpressionTranslator::canFail)) {
+      return new Conversion.Refused(
+          "its key may fail, and Spark evaluates it only if NOT IN meets no null");
+    }
     return Joins.refusal(node, node.leftKeys())
         .orElseGet(
             () ->

@@ -25,6 +25,10 @@ final class Columns {
   }
 
   Relation project(Relation input, NodeContext context) {
-    return context.project(input, expressions);
+    return context.projectApart(input, expressions);
+  }
+
+  List<Expression> expressions() {
+    return expressions;
   }
 }

@@ -3,26 +3,29 @@ package dev.colonnade.planner;
 import dev.colonnade.Scala;
 import dev.colonnade.substrait.CommonSubexpressions;
 import dev.colonnade.substrait.ExpressionTranslator;
+import dev.colonnade.substrait.NodeContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.BaseLimitExec;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SampleExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /**
  * Spark's generated code computes a column only where it is first used, so it can't fail on a row
@@ -30,7 +33,14 @@ import scala.Option;
  * place.
  */
 final class DeferredProjections {
+  /** Marks a projection made here, whose columns Spark would compute each by itself. */
+  private static final TreeNodeTag<Boolean> APART = new TreeNodeTag<>("colonnade.apart");
+
   private DeferredProjections() {}
+
+  static boolean computesColumnsApart(ProjectExec project) {
+    return project.getTagValue(APART).isDefined();
+  }
 
   static SparkPlan apply(SparkPlan plan) {
     return defer(Transitions.isOurs(plan) ? plan : plan.mapChildren(DeferredProjections::apply));
@@ -38,14 +48,22 @@ final class DeferredProjections {
 
   private static SparkPlan defer(SparkPlan node) {
     int streamed = streamedChild(node);
-    if (streamed < 0
-        || !(node.children().apply(streamed) instanceof ProjectExec child)
-        || lazyColumns(child, node).isEmpty()
+    if (streamed < 0) {
+      return node;
+    }
+    SparkPlan child = node.children().apply(streamed);
+    if (lazyColumns(child, node).isEmpty()
         || !SparkOperators.generatesCode(child)
         || !SparkOperators.generatesCode(node)) {
       return node;
     }
-    ProjectExec project = withSharedPartsBelow(child);
+    if (node instanceof ProjectExec upper && !computesColumnsApart(upper)) {
+      return defer(withSharedPartsBelow(upper));
+    }
+    ProjectExec project =
+        child instanceof HashAggregateExec aggregate
+            ? withResultsAbove(aggregate)
+            : withSharedPartsBelow((ProjectExec) child);
     List<Alias> lazy = lazyColumns(project, node);
     if (node instanceof ProjectExec upper) {
       return inline(upper, project, lazy);
@@ -71,38 +89,70 @@ final class DeferredProjections {
   }
 
   /** Those that may fail, and that the parent doesn't compute before it starts on a row. */
-  private static List<Alias> lazyColumns(ProjectExec project, SparkPlan parent) {
+  private static List<Alias> lazyColumns(SparkPlan node, SparkPlan parent) {
+    Seq<NamedExpression> columns;
+    if (node instanceof ProjectExec project) {
+      columns = project.projectList();
+    } else if (node instanceof HashAggregateExec aggregate
+        && aggregate.groupingExpressions().nonEmpty()) {
+      columns = aggregate.resultExpressions();
+    } else {
+      return List.of();
+    }
     AttributeSet eager = ((CodegenSupport) parent).usedInputs();
-    return Scala.list(project.projectList()).stream()
+    return Scala.list(columns).stream()
         .filter(column -> column instanceof Alias && !eager.contains(column))
         .map(Alias.class::cast)
         .filter(alias -> alias.deterministic() && ExpressionTranslator.canFail(alias))
         .toList();
   }
 
+  private static ProjectExec withResultsAbove(HashAggregateExec node) {
+    List<NamedExpression> values =
+        Stream.<NamedExpression>concat(
+                Scala.list(node.groupingExpressions()).stream().map(NamedExpression::toAttribute),
+                Scala.list(node.aggregateAttributes()).stream())
+            .distinct()
+            .toList();
+    HashAggregateExec bare =
+        new HashAggregateExec(
+            node.requiredChildDistributionExpressions(),
+            node.isStreaming(),
+            node.numShufflePartitions(),
+            node.groupingExpressions(),
+            node.aggregateExpressions(),
+            node.aggregateAttributes(),
+            node.initialInputBufferOffset(),
+            Scala.seq(values),
+            node.child());
+    bare.copyTagsFrom(node);
+    return projectLike(node, Scala.list(node.resultExpressions()), bare);
+  }
+
   /** Spark computes common subexpressions for every row, so they must stay behind. */
   private static ProjectExec withSharedPartsBelow(ProjectExec project) {
-    List<Expression> values =
-        Scala.list(project.projectList()).stream()
-            .map(column -> column instanceof Alias alias ? alias.child() : (Expression) column)
-            .toList();
-    List<Expression> shared = CommonSubexpressions.innermost(values);
-    if (shared.isEmpty()) {
+    if (computesColumnsApart(project)) {
       return project;
     }
-    List<Alias> parts = shared.stream().map(DeferredProjections::named).toList();
-    List<NamedExpression> below = new ArrayList<>(Scala.list(project.child().output()));
-    below.addAll(parts);
-    List<NamedExpression> above =
-        CommonSubexpressions.replace(
-                Scala.list(project.expressions()),
-                shared,
-                parts.stream().map(Alias::toAttribute).toList())
-            .stream()
-            .map(NamedExpression.class::cast)
-            .toList();
-    return withSharedPartsBelow(
-        projectLike(project, above, projectLike(project, below, project.child())));
+    SparkPlan input = project.child();
+    List<Expression> columns = Scala.list(project.expressions());
+    for (List<Expression> shared = sharedParts(columns);
+        !shared.isEmpty();
+        shared = sharedParts(columns)) {
+      List<Alias> parts = shared.stream().map(DeferredProjections::named).toList();
+      List<NamedExpression> below =
+          Stream.<NamedExpression>concat(Scala.list(input.output()).stream(), parts.stream())
+              .toList();
+      input = defer(projectLike(project, below, input));
+      columns =
+          CommonSubexpressions.replace(
+              columns, shared, parts.stream().map(Alias::toAttribute).toList());
+    }
+    return projectLike(project, columns.stream().map(NamedExpression.class::cast).toList(), input);
+  }
+
+  private static List<Expression> sharedParts(List<Expression> columns) {
+    return CommonSubexpressions.innermost(NodeContext.withoutAliases(columns));
   }
 
   private static Alias named(Expression part) {
@@ -135,7 +185,7 @@ final class DeferredProjections {
 
   /** A column is computed just before the first condition that reads it. */
   private static SparkPlan filterFirst(FilterExec filter, ProjectExec project, List<Alias> lazy) {
-    List<Expression> conditions = FilterConverter.inSparkOrder(filter);
+    List<Expression> conditions = Conditions.inGeneratedOrder(filter);
     List<Alias> waiting =
         lazy.stream().filter(alias -> !conditions.get(0).references().contains(alias)).toList();
     int count =
@@ -187,7 +237,7 @@ final class DeferredProjections {
 
   private static FilterExec filterLike(
       FilterExec original, List<Expression> conditions, SparkPlan child) {
-    FilterExec filter = new FilterExec(conditions.stream().reduce(And::new).orElseThrow(), child);
+    FilterExec filter = new FilterExec(Conditions.allOf(conditions), child);
     filter.copyTagsFrom(original);
     return filter;
   }
@@ -196,6 +246,7 @@ final class DeferredProjections {
       SparkPlan original, List<NamedExpression> columns, SparkPlan child) {
     ProjectExec project = new ProjectExec(Scala.seq(columns), child);
     project.copyTagsFrom(original);
+    project.setTagValue(APART, true);
     return project;
   }
 }

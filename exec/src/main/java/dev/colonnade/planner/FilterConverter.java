@@ -10,7 +10,6 @@ import dev.colonnade.substrait.Relation;
 import io.substrait.proto.ReadRel;
 import io.substrait.proto.Rel;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -42,7 +41,10 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
   @Override
   public Relation translate(FilterExec node, NodeContext context) {
     Relation input = context.input(node.child(), context.required().$plus$plus(node.references()));
-    List<Expression> conditions = inSparkOrder(node);
+    boolean isWhole =
+        !SparkOperators.generatesCode(node) && ExpressionTranslator.canFail(node.condition());
+    List<Expression> conditions =
+        isWhole ? Conditions.inWrittenOrder(node) : Conditions.inGeneratedOrder(node);
     int pushed =
         isUnfilteredScan(input.rel())
             ? (int)
@@ -56,9 +58,32 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
       input =
           pushInto(input, withoutImpliedNullChecks(conditions.subList(0, pushed)), needed, context);
     }
-    return rest.isEmpty()
-        ? context.project(input, input.output())
+    if (rest.isEmpty()) {
+      return context.project(input, input.output());
+    }
+    return isWhole
+        ? filterByColumn(input, rest, context)
         : context.filter(input, rest, context.required());
+  }
+
+  /**
+   * The last condition becomes a column, since a filter would split it and share none of its parts.
+   */
+  private static Relation filterByColumn(
+      Relation input, List<Expression> conditions, NodeContext context) {
+    int last = conditions.size() - 1;
+    Relation passed =
+        last == 0
+            ? input
+            : context.filter(
+                input,
+                conditions.subList(0, last),
+                AttributeSet.apply(Scala.<Expression>seq(input.output())));
+    List<Expression> columns = new ArrayList<>(passed.output());
+    columns.add(conditions.get(last));
+    Relation tested = context.project(passed, columns);
+    return context.filter(
+        tested, List.of(tested.output().get(columns.size() - 1)), context.required());
   }
 
   /** The scan then drops the columns that only these conditions read. */
@@ -95,35 +120,5 @@ final class FilterConverter implements OperatorConverter<FilterExec>, RelTransla
     return rel.hasRead()
         && !rel.getRead().hasFilter()
         && FILTERING_INPUTS.contains(rel.getRead().getNamedTable().getNames(0));
-  }
-
-  /**
-   * The order of Spark's generated code, which decides the rows that a condition can fail on. A
-   * null check comes just before the first condition that reads its column, or else last.
-   */
-  static List<Expression> inSparkOrder(FilterExec node) {
-    List<Expression> nullChecks = new ArrayList<>();
-    List<Expression> others = new ArrayList<>();
-    for (Expression conjunct : Scala.list(node.splitConjunctivePredicates(node.condition()))) {
-      (conjunct instanceof IsNotNull check && node.isNullIntolerant(check.child())
-              ? nullChecks
-              : others)
-          .add(conjunct);
-    }
-    AttributeSet unchecked = AttributeSet.apply(Scala.seq(nullChecks));
-    List<Expression> ordered = new ArrayList<>();
-    Set<Expression> placed = new LinkedHashSet<>();
-    for (Expression condition : others) {
-      for (Attribute column : Scala.list(condition.references().toSeq())) {
-        if (unchecked.contains(column) && placed.add(new IsNotNull(column).canonicalized())) {
-          ordered.add(new IsNotNull(column));
-        }
-      }
-      ordered.add(condition);
-    }
-    nullChecks.stream()
-        .filter(check -> !placed.contains(check.canonicalized()))
-        .forEach(ordered::add);
-    return ordered;
   }
 }

@@ -78,7 +78,7 @@ final class GenerateConverter
             .toList();
     List<Expression> columns = new ArrayList<>(passed);
     columns.add(collection);
-    Relation input = context.project(context.input(node.child(), node.references()), columns);
+    Relation input = context.projectApart(context.input(node.child(), node.references()), columns);
 
     String kind = collection.dataType() instanceof MapType ? "MAP" : "ARRAY";
     ScalarFunction.Builder call =

@@ -83,9 +83,17 @@ record JoinTranslator(boolean buildsLeft, OptionalSide optional)
     AttributeSet needed =
         context.required().$plus$plus(AttributeSet.apply(join.condition().toList()));
     Side left =
-        side(join.left(), keysToEvaluate(join, join.leftKeys(), join.right()), needed, context);
+        side(
+            join.left(),
+            JoinKeys.asEvaluated(join, join.leftKeys(), join.right()),
+            needed,
+            context);
     Side right =
-        side(join.right(), keysToEvaluate(join, join.rightKeys(), join.left()), needed, context);
+        side(
+            join.right(),
+            JoinKeys.asEvaluated(join, join.rightKeys(), join.left()),
+            needed,
+            context);
     HashJoinRel.Builder rel =
         HashJoinRel.newBuilder()
             .setLeft(left.relation.rel())
@@ -132,23 +140,6 @@ record JoinTranslator(boolean buildsLeft, OptionalSide optional)
     return new Relation(Rel.newBuilder().setHashJoin(rel.setCommon(common)).build(), output);
   }
 
-  /** Spark evaluates no key for an empty broadcast, unless it has null columns or a flag to add. */
-  private static Seq<Expression> keysToEvaluate(
-      BaseJoinExec join, Seq<Expression> keys, SparkPlan otherSide) {
-    JoinType type = join.joinType();
-    boolean isSpared =
-        (type instanceof InnerLike || type instanceof LeftSemi$ || type instanceof LeftAnti$)
-            && ColonnadeBroadcastExchange.behind(otherSide)
-                .filter(exchange -> exchange.blocks().rowCount() == 0)
-                .isPresent();
-    return isSpared
-        ? Scala.seq(
-            Scala.list(keys).stream()
-                .<Expression>map(key -> new Literal(null, key.dataType()))
-                .toList())
-        : keys;
-  }
-
   private static Side side(
       SparkPlan child, Seq<Expression> givenKeys, AttributeSet needed, NodeContext context) {
     List<Expression> keys =
@@ -181,7 +172,7 @@ record JoinTranslator(boolean buildsLeft, OptionalSide optional)
       positions.add(position);
     }
     return new Side(
-        columns.equals(input.output()) ? input : context.project(input, columns),
+        columns.equals(input.output()) ? input : context.projectApart(input, columns),
         positions,
         broadcast);
   }

@@ -1,11 +1,9 @@
 package dev.colonnade.planner;
 
 import dev.colonnade.keyfilter.KeyFilterJoins;
-import dev.colonnade.substrait.ExpressionTranslator;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 
@@ -25,18 +23,10 @@ enum OptionalSide {
       }
       return merge.joinType() instanceof RightOuter$ ? LEFT : RIGHT;
     }
-    if (node instanceof HashJoin hash && skipsItsStream(node)) {
+    if (node instanceof HashJoin hash
+        && (KeyFilterJoins.isOne(node) || !SparkOperators.generatesCode(node))) {
       return Joins.isLeft(hash.buildSide()) ? RIGHT : LEFT;
     }
     return NEITHER;
-  }
-
-  private static boolean skipsItsStream(SparkPlan join) {
-    // Once NOT IN has met a null, Spark reads the stream but evaluates none of its keys.
-    boolean sparesKeys =
-        join instanceof BroadcastHashJoinExec hash
-            && hash.isNullAwareAntiJoin()
-            && hash.leftKeys().exists(ExpressionTranslator::canFail);
-    return sparesKeys || KeyFilterJoins.isOne(join) || !SparkOperators.generatesCode(join);
   }
 }

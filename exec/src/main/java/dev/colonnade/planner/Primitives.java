@@ -46,9 +46,17 @@ final class Primitives {
             call.stateTypes().stream().map(type -> NodeContext.newAttribute(type, true)).toList());
   }
 
-  /** A row for each group: the keys, and then all states. */
+  /**
+   * A row for each group: the keys, and then all states.
+   *
+   * @param sharing the arguments among which Spark looks for common subexpressions
+   */
   Relation aggregate(
-      Relation input, List<NamedExpression> keys, boolean groupsMayRepeat, NodeContext context) {
+      Relation input,
+      List<NamedExpression> keys,
+      List<Expression> sharing,
+      boolean groupsMayRepeat,
+      NodeContext context) {
     Columns columns = new Columns();
     List<Attribute> output = new ArrayList<>();
     AggregateRel.Builder aggregate = AggregateRel.newBuilder().setCommon(context.common());
@@ -71,7 +79,7 @@ final class Primitives {
     if (groupsMayRepeat) {
       aggregate.getAdvancedExtensionBuilder().addOptimizationBuilder().setTypeUrl(REPEATED_GROUPS);
     }
-    aggregate.setInput(columns.project(input, context).rel());
+    aggregate.setInput(context.project(input, columns.expressions(), sharing).rel());
     return new Relation(Rel.newBuilder().setAggregate(aggregate).build(), output);
   }
 

@@ -25,6 +25,11 @@ final class RangeConverter implements OperatorConverter<RangeExec>, RelTranslato
 
   @Override
   public Conversion convert(RangeExec node, Demand demand, Planner planner) {
+    BigInteger span = node.numElements().bigInteger().multiply(BigInteger.valueOf(node.step()));
+    if (!node.isEmptyRange()
+        && Math.max(span.bitLength(), node.numElements().bitLength()) >= Long.SIZE) {
+      return new Conversion.Refused("its length overflows a long, which decides Spark's rows");
+    }
     return planner.operator(node, this, demand, demand);
   }
 

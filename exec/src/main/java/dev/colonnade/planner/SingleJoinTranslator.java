@@ -23,8 +23,8 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * The join of a correlated scalar subquery: a left join that keeps its order, and Spark's error at
- * a left row's second match.
+ * The join of a correlated scalar subquery: a left join that keeps its order, and Spark's error for
+ * a left row with two matches.
  */
 record SingleJoinTranslator() implements RelTranslator<SparkPlan> {
   @Override
@@ -50,7 +50,7 @@ record SingleJoinTranslator() implements RelTranslator<SparkPlan> {
             context.required().$plus(number));
 
     WindowPrimitives primitives = new WindowPrimitives(List.of(number), List.of());
-    Expression matches = WindowFunctions.count(List.of(), Frame.SO_FAR, primitives);
+    Expression matches = WindowFunctions.count(List.of(), Frame.PARTITION, primitives);
     Expression isSingle =
         new If(new GreaterThan(matches, WindowFunctions.number(1)), error(), Literal.TrueLiteral());
     return context.filter(

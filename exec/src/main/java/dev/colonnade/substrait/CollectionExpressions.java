@@ -57,7 +57,7 @@ final class CollectionExpressions {
     // Spark evaluates a replacement for nulls first, and the engine last.
     table.when(
         ArrayJoin.class,
-        e -> e.nullReplacement().forall(Literal.class::isInstance),
+        e -> e.nullReplacement().forall(text -> literal(text, Object.class).isPresent()),
         (e, to) -> to.kernelWithTwin("array_join", e));
     table.when(
         ConcatWs.class,

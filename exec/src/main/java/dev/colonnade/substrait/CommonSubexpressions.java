@@ -6,10 +6,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EquivalentExpressions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
@@ -21,6 +24,26 @@ public final class CommonSubexpressions {
 
   /** Those that contain no other. */
   public static List<Expression> innermost(List<? extends Expression> expressions) {
+    return innermost(expressions, any -> true);
+  }
+
+  /** The same, of those that can be computed first without failing on any more rows. */
+  static List<Expression> innermostHarmless(List<? extends Expression> expressions) {
+    return innermost(
+        expressions,
+        shared ->
+            expressions.stream().anyMatch(whole -> startsWith(whole, shared))
+                || !ExpressionTranslator.canFail(shared));
+  }
+
+  private static boolean startsWith(Expression whole, Expression part) {
+    return whole.semanticEquals(part)
+        || ((whole instanceof If || whole instanceof Cast)
+            && startsWith(whole.children().head(), part));
+  }
+
+  private static List<Expression> innermost(
+      List<? extends Expression> expressions, Predicate<Expression> isWanted) {
     SQLConf conf = SQLConf.get();
     if (!conf.subexpressionEliminationEnabled()) {
       return List.of();
@@ -34,6 +57,7 @@ public final class CommonSubexpressions {
                 shared ->
                     shared.references().nonEmpty()
                         && BatchSchema.columnType(shared.dataType()).isPresent())
+            .filter(isWanted)
             .toList();
     Set<Expression> canonical =
         common.stream().map(Expression::canonicalized).collect(Collectors.toSet());

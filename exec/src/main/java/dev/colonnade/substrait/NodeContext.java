@@ -121,17 +121,34 @@ public final class NodeContext {
     return pipeline.addInput(input);
   }
 
-  /** Exactly these columns, in order. One that has no name gets a new attribute. */
+  /**
+   * Exactly these columns, in order. One that has no name gets a new attribute. As in Spark's
+   * projections, their common subexpressions are computed first, for every row.
+   */
   public Relation project(Relation input, List<? extends Expression> columns) {
+    return project(input, columns, columns);
+  }
+
+  /** The same, where Spark evaluates each column by itself. */
+  public Relation projectApart(Relation input, List<? extends Expression> columns) {
+    return project(input, columns, List.of());
+  }
+
+  /** The same, where Spark looks for common subexpressions only among {@code sharing}. */
+  public Relation project(
+      Relation input, List<? extends Expression> columns, List<? extends Expression> sharing) {
     List<Attribute> output = columns.stream().map(NodeContext::attributeFor).toList();
-    // Without their aliases, which Spark would take for common subexpressions of their own.
-    List<Expression> values =
-        columns.stream()
-            .map(column -> column instanceof Alias alias ? alias.child() : column)
-            .toList();
-    for (List<Expression> shared = CommonSubexpressions.innermost(values);
-        !shared.isEmpty();
-        shared = CommonSubexpressions.innermost(values)) {
+    List<Expression> values = withoutAliases(columns);
+    List<Expression> scope = withoutAliases(sharing);
+    boolean sharesAll = scope.equals(values);
+    while (true) {
+      List<Expression> shared = CommonSubexpressions.innermost(scope);
+      if (shared.isEmpty() && !sharesAll) {
+        shared = CommonSubexpressions.innermostHarmless(values);
+      }
+      if (shared.isEmpty()) {
+        return compute(input, values, output);
+      }
       List<Attribute> sharedColumns = shared.stream().map(NodeContext::attributeFor).toList();
       input =
           compute(
@@ -139,8 +156,15 @@ public final class NodeContext {
               Stream.concat(input.output().stream(), shared.stream()).toList(),
               Stream.concat(input.output().stream(), sharedColumns.stream()).toList());
       values = CommonSubexpressions.replace(values, shared, sharedColumns);
+      scope = CommonSubexpressions.replace(scope, shared, sharedColumns);
     }
-    return compute(input, values, output);
+  }
+
+  /** Spark would take an alias for a common subexpression of its own. */
+  public static List<Expression> withoutAliases(List<? extends Expression> columns) {
+    return columns.stream()
+        .map(column -> column instanceof Alias alias ? alias.child() : column)
+        .toList();
   }
 
   private static Attribute attributeFor(Expression column) {
