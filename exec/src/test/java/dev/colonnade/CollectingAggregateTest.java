@@ -126,4 +126,11 @@ class CollectingAggregateTest {
               collect_set(id % 7) s, median(id) m, percentile_approx(id, 0.5) a FROM range(0, 200000, 1, 2) GROUP BY id % 30000)""");
     assertThat(outcome.metric("spillSize")).isPositive();
   }
+
+  @Test
+  void aPercentageThatIsNotANumberFailsAsInSpark() {
+    SQL.assertSameError(
+        "SELECT percentile_approx(id, double('NaN')) FROM range(5)",
+        IllegalArgumentException.class.getName());
+  }
 }

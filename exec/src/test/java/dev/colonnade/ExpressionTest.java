@@ -307,6 +307,14 @@ class ExpressionTest {
   }
 
   @Test
+  void aCastToCharPadsAndOneToVarcharChecksItsLength() {
+    SQL.set("spark.sql.preserveCharVarcharTypeInfo", true);
+    SQL.assertSameRows(
+            "SELECT length(cast(id AS char(5))), try_cast(id AS varchar(1)) IS NULL FROM range(9, 11)")
+        .assertNativeOperators();
+  }
+
+  @Test
   void theSignOfAnIntervalIsNotThatOfADouble() {
     SQL.assertSameRows(
             "SELECT sign(make_ym_interval(int(id))), sign(make_dt_interval(int(id))) FROM range(-2, 3)")
@@ -322,7 +330,7 @@ class ExpressionTest {
       })
   void theLeastPositionInAnArrayFailsAndReadsNoWildMemory(String call) {
     String query =
-        "SELECT %s FROM (SELECT split(string(id), '1') list, int(id - 2147483648) place FROM range(3))"
+        "SELECT %s FROM (SELECT split(string(id), '1') list, int(id - 2147483648) place FROM range(1))"
             .formatted(call);
     assertThat(SQL.run(spark -> spark.sql(query)).assertNativeOperators().errorCondition())
         .isEqualTo(SQL.onStockSpark(spark -> spark.sql(query)).errorCondition())

@@ -82,7 +82,9 @@ final class CollectingFunctions {
           && percentile.frequencyExpression().equals(new Literal(1L, LongType))
           && !(percentile instanceof PercentileDisc discrete && discrete.legacyCalculation());
     } else if (function instanceof ApproximatePercentile percentile) {
-      return hasAtMostDigits(percentile.child().dataType(), MAX_DOUBLE_DIGITS);
+      // A NaN passes Spark's analysis, and fails when its summary is asked for it.
+      return hasAtMostDigits(percentile.child().dataType(), MAX_DOUBLE_DIGITS)
+          && Arrays.stream(percentages(percentile.percentageExpression())).noneMatch(Double::isNaN);
     } else if (function instanceof HyperLogLogPlusPlus sketch) {
       // The value is evaluated for its hash and for its nulls.
       return BatchSchema.isTransparent(sketch.child().dataType())
@@ -179,18 +181,16 @@ final class CollectingFunctions {
   /** The engine's result is always an array. Where it gives the buffer, nothing looks into it. */
   private static AggregateBuffer percentiles(
       String name, AggregateUse use, Expression percentage, DataType type, FunctionOption setting) {
-    Object value = percentage.eval(null);
-    double[] percentages =
-        value instanceof ArrayData array ? array.toDoubleArray() : new double[] {(Double) value};
     String bits =
-        Arrays.stream(percentages)
+        Arrays.stream(percentages(percentage))
             .mapToObj(each -> Double.doubleToLongBits(each) + ",")
             .collect(Collectors.joining());
     Attribute state =
         primitive(
             name, use, new ArrayType(type, false), List.of(setting, option("percentages", bits)));
     Expression first = new GetArrayItem(state, new Literal(0, IntegerType), false);
-    return new AggregateBuffer(List.of(state), null, value instanceof ArrayData ? state : first);
+    return new AggregateBuffer(
+        List.of(state), null, percentage.dataType() instanceof ArrayType ? state : first);
   }
 
   private static Attribute primitive(
@@ -207,5 +207,10 @@ final class CollectingFunctions {
     return use.primitives()
         .add(new Primitives.Call(name, merges, arguments, List.of(stateType), null, options))
         .get(0);
+  }
+
+  private static double[] percentages(Expression percentage) {
+    Object value = percentage.eval(null);
+    return value instanceof ArrayData array ? array.toDoubleArray() : new double[] {(Double) value};
   }
 }

@@ -16,6 +16,8 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.*;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.VarcharType;
 
 /** The casts that have kernels. */
 final class CastExpressions {
@@ -149,7 +151,10 @@ final class CastExpressions {
     return to.kernelWithTwin("cast", e, checks(isStrict(e) && !lossless, OVERFLOW));
   }
 
+  /** A cast to CHAR or VARCHAR also pads, or checks the length. */
   private static boolean isPlainText(DataType type) {
-    return type instanceof StringType && BatchSchema.isTransparent(type);
+    return type instanceof StringType
+        && !(type instanceof CharType || type instanceof VarcharType)
+        && BatchSchema.isTransparent(type);
   }
 }
