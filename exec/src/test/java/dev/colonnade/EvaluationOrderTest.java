@@ -54,6 +54,8 @@ class EvaluationOrderTest {
         "SELECT id, 1 / sum(id), 2 * (1 / sum(id)) FROM t GROUP BY id HAVING sum(id) > 0",
         "SELECT /*+ BROADCAST(r) */ g.* FROM (SELECT id, 1 / sum(id) FROM t GROUP BY id) g JOIN range(1, 4) r USING (id)",
         "SELECT id, max(a) + 1 / sum(id), min(a) + 1 / sum(id) FROM t GROUP BY id",
+        "SELECT id, sum(id) c, sum(id) / 2 r FROM t GROUP BY id HAVING c > r AND c + r IS NOT NULL",
+        "SELECT id, max(a) z, 10 / sum(id) r FROM t GROUP BY id HAVING z > r",
         "SELECT count(*) FILTER (WHERE a > 0 AND 1 / id > 0) FROM t",
         "SELECT max(1 / id) FILTER (WHERE id > 0) FROM t",
         "SELECT sum(id) FILTER (WHERE a + 1 / id > 0), count(*) FILTER (WHERE b + 1 / id > 0) FROM t",
@@ -77,6 +79,7 @@ class EvaluationOrderTest {
       strings = {
         "SELECT a + 1 / id, b + 1 / id FROM t",
         "SELECT sum(a + 1 / id), max(b + 1 / id) FROM t",
+        "SELECT id, max(a) m, 10 / sum(id) r FROM t GROUP BY id HAVING r < m",
         "SELECT avg(1 / id) FILTER (WHERE id > 0) FROM t",
         "SELECT count(*) FILTER (WHERE a IS NOT NULL AND 1 / id > 0) FROM t",
         "SELECT id FROM t WHERE (a > 0 OR b > 0) AND 1 / id > 0 AND exists(list, x -> x > 1)",
@@ -87,6 +90,14 @@ class EvaluationOrderTest {
     // AQE would leave the stages after the failed one unconverted.
     SQL.set("spark.sql.adaptive.enabled", false);
     SQL.assertSameError(query, "DIVIDE_BY_ZERO").assertNativeOperators();
+  }
+
+  @Test
+  void movedColumnsShareNothingWhenSparkComputesThem() {
+    SQL.set(Settings.DISABLE, "Project");
+    SQL.assertSameRows(
+            "SELECT id, max(a) + 1 / sum(id), min(a) + 1 / sum(id) FROM t GROUP BY id HAVING count(*) > 0")
+        .assertHas("Project", "ColonnadeHashAggregate");
   }
 
   @Test

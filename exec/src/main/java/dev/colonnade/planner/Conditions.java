@@ -39,7 +39,7 @@ final class Conditions {
     List<Expression> ordered = new ArrayList<>();
     Set<Expression> placed = new LinkedHashSet<>();
     for (Expression condition : others) {
-      for (Attribute column : Scala.list(condition.references().toSeq())) {
+      for (Attribute column : Scala.list(condition.references().iterator().toSeq())) {
         if (unchecked.contains(column) && placed.add(new IsNotNull(column).canonicalized())) {
           ordered.add(new IsNotNull(column));
         }
@@ -57,8 +57,7 @@ final class Conditions {
    * all that follows the first conjunct that may be null or fail is one last condition.
    */
   static List<Expression> inWrittenOrder(FilterExec node) {
-    if (CommonSubexpressions.innermost(List.of(node.condition())).stream()
-        .anyMatch(ExpressionTranslator::canFail)) {
+    if (CommonSubexpressions.anyCanFail(List.of(node.condition()))) {
       return List.of(node.condition());
     }
     List<Expression> conjuncts = Scala.list(node.splitConjunctivePredicates(node.condition()));

@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.BaseLimitExec;
 import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.FilterExec;
@@ -33,14 +32,8 @@ import scala.collection.immutable.Seq;
  * place.
  */
 final class DeferredProjections {
-  /** Marks a projection made here, whose columns Spark would compute each by itself. */
-  private static final TreeNodeTag<Boolean> APART = new TreeNodeTag<>("colonnade.apart");
 
   private DeferredProjections() {}
-
-  static boolean computesColumnsApart(ProjectExec project) {
-    return project.getTagValue(APART).isDefined();
-  }
 
   static SparkPlan apply(SparkPlan plan) {
     return defer(Transitions.isOurs(plan) ? plan : plan.mapChildren(DeferredProjections::apply));
@@ -57,20 +50,20 @@ final class DeferredProjections {
         || !SparkOperators.generatesCode(node)) {
       return node;
     }
-    if (node instanceof ProjectExec upper && !computesColumnsApart(upper)) {
+    if (node instanceof ProjectExec upper
+        && !sharedParts(Scala.list(upper.expressions())).isEmpty()) {
       return defer(withSharedPartsBelow(upper));
     }
     ProjectExec project =
         child instanceof HashAggregateExec aggregate
             ? withResultsAbove(aggregate)
             : withSharedPartsBelow((ProjectExec) child);
-    List<Alias> lazy = lazyColumns(project, node);
     if (node instanceof ProjectExec upper) {
-      return inline(upper, project, lazy);
+      return inline(upper, project, lazyColumns(project, node));
     } else if (node instanceof FilterExec filter) {
-      return filterFirst(filter, project, lazy);
+      return filterFirst(filter, Conditions.inGeneratedOrder(filter), project);
     }
-    return moveAbove(node, streamed, project, lazy);
+    return moveAbove(node, streamed, project, lazyColumns(project, node));
   }
 
   /** The child that shares the node's generated loop, or -1. A shuffled join shares none. */
@@ -126,14 +119,12 @@ final class DeferredProjections {
             Scala.seq(values),
             node.child());
     bare.copyTagsFrom(node);
-    return projectLike(node, Scala.list(node.resultExpressions()), bare);
+    return projectApart(node, Scala.list(node.resultExpressions()), bare);
   }
 
   /** Spark computes common subexpressions for every row, so they must stay behind. */
   private static ProjectExec withSharedPartsBelow(ProjectExec project) {
-    if (computesColumnsApart(project)) {
-      return project;
-    }
+
     SparkPlan input = project.child();
     List<Expression> columns = Scala.list(project.expressions());
     for (List<Expression> shared = sharedParts(columns);
@@ -174,7 +165,7 @@ final class DeferredProjections {
                         .map(NamedExpression.class::cast)
                         .orElseGet(() -> (NamedExpression) inline((Expression) column, lazy)))
             .toList();
-    return projectLike(upper, columns, withInputsInPlaceOf(lazy, lower));
+    return projectApart(upper, columns, withInputsInPlaceOf(lazy, lower));
   }
 
   private static Expression inline(Expression expression, List<Alias> lazy) {
@@ -184,22 +175,23 @@ final class DeferredProjections {
   }
 
   /** A column is computed just before the first condition that reads it. */
-  private static SparkPlan filterFirst(FilterExec filter, ProjectExec project, List<Alias> lazy) {
-    List<Expression> conditions = Conditions.inGeneratedOrder(filter);
+  private static SparkPlan filterFirst(
+      FilterExec filter, List<Expression> conditions, ProjectExec project) {
     List<Alias> waiting =
-        lazy.stream().filter(alias -> !conditions.get(0).references().contains(alias)).toList();
+        lazyColumns(project, filter).stream()
+            .filter(alias -> !conditions.get(0).references().contains(alias))
+            .toList();
     int count =
         (int)
             conditions.stream()
                 .takeWhile(
                     condition -> waiting.stream().noneMatch(condition.references()::contains))
                 .count();
-    if (count == conditions.size()) {
-      return moveAbove(filter, 0, project, waiting);
-    }
-    SparkPlan first =
+    SparkPlan passed =
         moveAbove(filterLike(filter, conditions.subList(0, count), project), 0, project, waiting);
-    return defer(filterLike(filter, conditions.subList(count, conditions.size()), first));
+    return count == conditions.size()
+        ? passed
+        : filterFirst(filter, conditions.subList(count, conditions.size()), (ProjectExec) passed);
   }
 
   private static SparkPlan moveAbove(
@@ -235,6 +227,36 @@ final class DeferredProjections {
     return projectLike(project, columns, project.child());
   }
 
+  /**
+   * For columns that Spark computes each by itself. A projection would compute what they have in
+   * common for every row, so if that can fail, each read of an input gets a copy of its own.
+   */
+  private static ProjectExec projectApart(
+      SparkPlan original, List<NamedExpression> columns, SparkPlan child) {
+    if (!CommonSubexpressions.anyCanFail(
+        NodeContext.withoutAliases(columns.stream().map(Expression.class::cast).toList()))) {
+      return projectLike(original, columns, child);
+    }
+    List<NamedExpression> inputs = new ArrayList<>(Scala.list(child.output()));
+    List<NamedExpression> apart =
+        columns.stream()
+            .map(
+                column ->
+                    (NamedExpression)
+                        ((Expression) column).mapChildren(part -> withOwnInputs(part, inputs)))
+            .toList();
+    return projectLike(original, apart, projectLike(original, inputs, child));
+  }
+
+  private static Expression withOwnInputs(Expression expression, List<NamedExpression> inputs) {
+    if (!(expression instanceof Attribute)) {
+      return expression.mapChildren(part -> withOwnInputs(part, inputs));
+    }
+    Alias copy = named(expression);
+    inputs.add(copy);
+    return copy.toAttribute();
+  }
+
   private static FilterExec filterLike(
       FilterExec original, List<Expression> conditions, SparkPlan child) {
     FilterExec filter = new FilterExec(Conditions.allOf(conditions), child);
@@ -246,7 +268,7 @@ final class DeferredProjections {
       SparkPlan original, List<NamedExpression> columns, SparkPlan child) {
     ProjectExec project = new ProjectExec(Scala.seq(columns), child);
     project.copyTagsFrom(original);
-    project.setTagValue(APART, true);
+
     return project;
   }
 }

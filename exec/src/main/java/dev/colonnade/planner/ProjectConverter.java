@@ -5,8 +5,6 @@ import dev.colonnade.substrait.Demand;
 import dev.colonnade.substrait.NodeContext;
 import dev.colonnade.substrait.RelTranslator;
 import dev.colonnade.substrait.Relation;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.ProjectExec;
 
 final class ProjectConverter implements OperatorConverter<ProjectExec>, RelTranslator<ProjectExec> {
@@ -24,10 +22,7 @@ final class ProjectConverter implements OperatorConverter<ProjectExec>, RelTrans
 
   @Override
   public Relation translate(ProjectExec node, NodeContext context) {
-    Relation input = context.input(node.child(), node.references());
-    List<Expression> columns = Scala.list(node.expressions());
-    return DeferredProjections.computesColumnsApart(node)
-        ? context.projectApart(input, columns)
-        : context.project(input, columns);
+    return context.project(
+        context.input(node.child(), node.references()), Scala.list(node.expressions()));
   }
 }

@@ -36,6 +36,10 @@ public final class CommonSubexpressions {
                 || !ExpressionTranslator.canFail(shared));
   }
 
+  public static boolean anyCanFail(List<? extends Expression> expressions) {
+    return !innermost(expressions, ExpressionTranslator::canFail).isEmpty();
+  }
+
   private static boolean startsWith(Expression whole, Expression part) {
     return whole.semanticEquals(part)
         || ((whole instanceof If || whole instanceof Cast)
