@@ -225,14 +225,12 @@ class ParquetFormatTest {
 
   @Test
   void readsOtherWritersFiles() throws IOException {
-    Path folder = Path.of(System.getProperty("colonnade.shared", "absent"), "parquet-testing");
-    assumeTrue(Files.isDirectory(folder));
     List<Path> files;
-    try (Stream<Path> all = Files.list(folder)) {
+    try (Stream<Path> all = Files.list(otherWritersFolder())) {
       files = all.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
     }
     SQL.set("spark.sql.datetime.java8API.enabled", true);
-    List<Path> readNatively = new ArrayList<>();
+    List<String> notNative = new ArrayList<>();
     for (Path file : files) {
       Function<SparkSession, Dataset<Row>> query = spark -> spark.read().parquet(file.toString());
       Outcome actual = SQL.run(query);
@@ -248,17 +246,64 @@ class ParquetFormatTest {
       } catch (AssertionError | Exception e) {
         throw new AssertionError(file.toString(), e);
       }
-      if (actual.error() == null && actual.metric(ParquetScans.NATIVE_FILES) > 0) {
-        readNatively.add(file);
+      if (actual.error() != null || actual.metric(ParquetScans.NATIVE_FILES) == 0) {
+        notNative.add(file.getFileName().toString());
       }
     }
-    assertThat(readNatively)
-        .hasSizeGreaterThan(files.size() / 2)
-        .extracting(file -> file.getFileName().toString())
-        .contains(
-            "list_columns.parquet",
-            "nested_lists.snappy.parquet",
-            "nonnullable.impala.parquet",
-            "nullable.impala.parquet");
+    // Spark refuses these, or they have a layout or a codec that is left to its reader.
+    assertThat(notNative)
+        .map(name -> name.replace(".parquet", ""))
+        .isSubsetOf(
+            "byte_stream_split_extended.gzip",
+            "float16_zeros_and_nans",
+            "floating_orders_nan_count",
+            "incorrect_map_schema",
+            "map_no_value",
+            "non_hadoop_lz4_compressed",
+            "old_list_structure",
+            "repeated_no_annotation",
+            "unknown-logical-type");
+  }
+
+  /** Spark can't infer this file's schema or read its split columns, but each has a plain twin. */
+  @Test
+  void readsOtherWritersByteStreams() {
+    Path file = otherWritersFolder().resolve("byte_stream_split_extended.gzip.parquet");
+    Map.of(
+            "float",
+            "FLOAT",
+            "double",
+            "DOUBLE",
+            "int32",
+            "INT",
+            "int64",
+            "BIGINT",
+            "flba5",
+            "BINARY",
+            "decimal",
+            "DECIMAL(7, 3)")
+        .forEach(
+            (name, type) ->
+                SQL.run(
+                        spark ->
+                            spark
+                                .read()
+                                .schema(name + "_byte_stream_split " + type)
+                                .parquet(file.toString()))
+                    .assertWhollyNative()
+                    .assertSameAs(
+                        SQL.onStockSpark(
+                                spark ->
+                                    spark
+                                        .read()
+                                        .schema(name + "_plain " + type)
+                                        .parquet(file.toString()))
+                            .rethrow()));
+  }
+
+  private static Path otherWritersFolder() {
+    Path folder = Path.of(System.getProperty("colonnade.shared", "absent"), "parquet-testing");
+    assumeTrue(Files.isDirectory(folder));
+    return folder;
   }
 }
