@@ -29,8 +29,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation;
 import org.apache.spark.sql.types.DataTypes;
@@ -43,7 +45,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class DifferentialTest {
   private static final long SEED = Long.getLong("colonnade.fuzz.seed", 1);
   private static final int QUERIES = Integer.getInteger("colonnade.fuzz.queries", 30);
-  private static final int QUERIES_PER_ROUND = 30;
+
+  /** A short run has short rounds, so that it still meets several settings. */
+  private static final int QUERIES_PER_ROUND = QUERIES < 100 ? 10 : 30;
 
   /** Where to save each pipeline's plan, for the fuzzer of the engine's plan reader. */
   private static final String PLAN_DIRECTORY = System.getProperty("colonnade.fuzz.plans");
@@ -70,11 +74,11 @@ class DifferentialTest {
   private int ran;
   private int ranNatively;
   private int raised;
-  private int otherErrors;
+  private int spilled;
   private int written;
   private int unplanned;
-  private int unordered;
-  private int races;
+  private int excused;
+  private long seed;
   private boolean writes;
   private int shrinkingRuns;
 
@@ -91,9 +95,10 @@ class DifferentialTest {
     grammar = new Grammar();
     List<String> findings = new ArrayList<>();
     // A round depends only on its own seed, so a finding can be run again alone.
-    for (long seed = SEED; ran < QUERIES; seed++) {
+    for (seed = SEED; ran < QUERIES; seed++) {
       Random random = new Random(new Random(seed).nextLong());
       round = new Round(SQL, random);
+      System.out.println("Round of seed " + seed);
       for (int i = 0; i < QUERIES_PER_ROUND; i++) {
         Phrase query = grammar.make("query", 1 + random.nextInt(3), random);
         writes = i % QUERIES_PER_WRITE == 0;
@@ -112,23 +117,15 @@ class DifferentialTest {
     assertThat(findings).isEmpty();
     assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
     assertThat(written).isPositive();
-    assertThat(unordered + races).isLessThanOrEqualTo(ran / 100);
+    assertThat(excused).isLessThanOrEqualTo(1 + ran / 200);
+    assertThat(spilled).isGreaterThanOrEqualTo(ran / 200);
     assertThat(unplanned).isLessThan(ran / 2);
   }
 
   private void printCounts(int findings) {
     System.out.printf(
-        "From seed %d, %d queries: %d ran native operators, %d were written to Parquet, %d raised an error (%d of them another of their faults) and %d differed. Spark left the rows of %d open and the error of %d, and planned %d more not at all.%n",
-        SEED,
-        ran,
-        ranNatively,
-        written,
-        raised,
-        otherErrors,
-        findings,
-        unordered,
-        races,
-        unplanned);
+        "From seed %d, %d queries: %d ran native operators, %d spilled, %d were written to Parquet, %d raised an error, %d were excused and %d differed. Spark planned %d more not at all.%n",
+        SEED, ran, ranNatively, spilled, written, raised, excused, findings, unplanned);
   }
 
   /** Now and then asks for the whole pool, so that every operator of the task spills. */
@@ -156,34 +153,45 @@ class DifferentialTest {
     ran++;
     raised += sparks.error() == null ? 0 : 1;
     ranNatively += ours.plan() != null && ours.ranNativeOperators() ? 1 : 0;
+    spilled += ours.plan() != null && ours.metric("spillSize") > 0 ? 1 : 0;
     if (PLAN_DIRECTORY != null && ours.error() == null) {
       savePlans(ours);
     }
-    return difference(query, sparks, ours)
-        .filter(
-            any -> !sparkRaisesOurErrorToo(query, sparks, ours) && !isRace(query, sparks, ours));
+    Optional<String> found = difference(query, sparks, ours);
+    Optional<String> excuse = found.flatMap(any -> excuse(query, sparks, ours));
+    if (excuse.isPresent()) {
+      excused++;
+      System.out.printf("Excused in seed %d, as %s: %s%n", seed, excuse.get(), query.sql());
+      return Optional.empty();
+    }
+    return found;
+  }
+
+  /** Why Spark leaves this much open, if it does. */
+  private Optional<String> excuse(Phrase query, Outcome sparks, Outcome ours) {
+    if (sparks.error() == null && ours.error() == null) {
+      return Optional.of("an unordered limit").filter(any -> limitsUnorderedRows(query));
+    } else if (sparks.error() != null && ours.error() != null) {
+      return Optional.of("another fault").filter(any -> sparkRaisesOurErrorToo(query, ours));
+    }
+    return Optional.of("a race").filter(any -> isRace(query, sparks, ours));
   }
 
   /** Spark's optimizer can lose the ORDER BY of a LIMIT under a correlated subquery. */
   private static boolean limitsUnorderedRows(Phrase query) {
-    return SQL.spark()
-        .sql(query.sql())
-        .queryExecution()
-        .optimizedPlan()
-        .exists(node -> node instanceof GlobalLimit && !node.exists(Sort.class::isInstance));
+    QueryExecution planned = SQL.spark().sql(query.sql()).queryExecution();
+    return planned
+            .analyzed()
+            .exists(node -> node.expressions().exists(SubqueryExpression::hasCorrelatedSubquery))
+        && planned
+            .optimizedPlan()
+            .exists(node -> node instanceof GlobalLimit && !node.exists(Sort.class::isInstance));
   }
 
   private Optional<String> difference(Phrase query, Outcome sparks, Outcome ours) {
-    Optional<String> found =
-        difference(sparks, ours).or(() -> orderDifference(query, sparks, ours));
-    if (found.isPresent()
-        && sparks.error() == null
-        && ours.error() == null
-        && limitsUnorderedRows(query)) {
-      unordered++;
-      return Optional.empty();
-    }
-    return found.or(() -> writtenDifference(query, sparks));
+    return difference(sparks, ours)
+        .or(() -> orderDifference(query, sparks, ours))
+        .or(() -> writtenDifference(query, sparks));
   }
 
   private Optional<String> writtenDifference(Phrase query, Outcome sparks) {
@@ -238,11 +246,11 @@ class DifferentialTest {
    * Of several faults in a query, either engine may meet another one first. Ours is then one that
    * Spark meets in a simpler query, or on fewer rows.
    */
-  private boolean sparkRaisesOurErrorToo(Phrase query, Outcome sparks, Outcome ours) {
-    if (sparks.error() == null || ours.error() == null || ours.failedInEngine()) {
+  private boolean sparkRaisesOurErrorToo(Phrase query, Outcome ours) {
+    if (ours.failedInEngine()) {
       return false;
     }
-    otherErrors++;
+
     return Stream.iterate(
                 Optional.of(query),
                 Optional::isPresent,
@@ -259,21 +267,18 @@ class DifferentialTest {
    */
   private boolean isRace(Phrase query, Outcome sparks, Outcome ours) {
     Outcome failure = sparks.error() != null ? sparks : ours;
-    if ((sparks.error() == null) == (ours.error() == null) || failure.failedInEngine()) {
+    if (failure.failedInEngine()) {
       return false;
     }
     SQL.set(EXCLUDED_AQE_RULES, AQEPropagateEmptyRelation.ruleName());
     boolean bothFail = raises(onStockSpark(query), failure) && raises(onColonnade(query), failure);
     SQL.set(EXCLUDED_AQE_RULES, "");
-    boolean raced =
-        bothFail
-            && IntStream.range(0, MAX_RACING_RUNS)
-                .anyMatch(
-                    run ->
-                        difference(onStockSpark(query), ours).isEmpty()
-                            || difference(sparks, onColonnade(query)).isEmpty());
-    races += raced ? 1 : 0;
-    return raced;
+    return bothFail
+        && IntStream.range(0, MAX_RACING_RUNS)
+            .anyMatch(
+                run ->
+                    difference(onStockSpark(query), ours).isEmpty()
+                        || difference(sparks, onColonnade(query)).isEmpty());
   }
 
   private Optional<Phrase> simplerThatRaises(Phrase query, Outcome failure) {
@@ -292,7 +297,10 @@ class DifferentialTest {
     if (sparks.error() instanceof AnalysisException) {
       return Optional.empty();
     }
-    return difference(query, sparks, onColonnade(query));
+    Outcome ours = onColonnade(query);
+    // Shrinking must not drift to a difference that would be excused.
+    boolean isOpen = sparks.error() == null && ours.error() == null && limitsUnorderedRows(query);
+    return isOpen ? Optional.empty() : difference(query, sparks, ours);
   }
 
   /** Errors differ by their conditions alone, since they may be of different rows. */

@@ -85,7 +85,7 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
           "9999-12-30T23:59:59Z");
 
   /** With no edges, most queries finish under ANSI. */
-  static RandomTable make(Random random, double edgeShare) {
+  static RandomTable make(Random random, double edgeShare, List<Integer> rowCounts) {
     Values values = new Values(random, edgeShare);
     int intBits = pick(random, List.of(8, 16, 32));
     int shortPrecision = 1 + random.nextInt(18);
@@ -134,7 +134,7 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
             .map(values::withNulls)
             .toList();
     List<Row> rows = new ArrayList<>();
-    for (long id = pick(random, List.of(1, 20, 65, 300, 300, 4500)) - 1L; id >= 0; id--) {
+    for (long id = pick(random, rowCounts) - 1L; id >= 0; id--) {
       rows.add(
           RowFactory.create(
               Stream.concat(Stream.of(id), columns.stream().map(Supplier::get)).toArray()));

@@ -36,9 +36,12 @@ final class Round {
     }
     settings.put(Settings.DISABLE, sql.spark().conf().get(Settings.DISABLE));
     NativeLibrary.narrowInstructionSet(random.nextInt(3));
-    double edgeShare = ansi ? pick(random, List.of(0.0, 0.0, 0.02)) : 0.3;
+    double edgeShare = ansi ? pick(random, List.of(0.0, 0.0, 0.02, 0.3)) : 0.3;
+    // With more rows than this, nearly every ANSI query would fail at once on so many edge values.
+    List<Integer> rowCounts =
+        ansi && edgeShare > 0.1 ? List.of(1, 1, 3) : List.of(1, 20, 65, 300, 300, 4500);
     for (String name : List.of("t1", "t2")) {
-      use(name, RandomTable.make(random, edgeShare));
+      use(name, RandomTable.make(random, edgeShare, rowCounts));
     }
   }
 

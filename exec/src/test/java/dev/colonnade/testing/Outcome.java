@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.colonnade.Scala;
 import dev.colonnade.engine.EngineException;
 import dev.colonnade.plan.ColonnadeRowToColumnar;
+import dev.colonnade.substrait.PipelineNode;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -102,7 +103,8 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
 
   /** AQE leaves no trace of operators that found no rows. */
   public boolean ranNativeOperators() {
-    return nodes().stream().anyMatch(node -> isOurs(node) || node instanceof EmptyRelationExec);
+    return nodes().stream()
+        .anyMatch(node -> node instanceof PipelineNode || node instanceof EmptyRelationExec);
   }
 
   /** Whether the error is a broken invariant, and not the query's fault. */
