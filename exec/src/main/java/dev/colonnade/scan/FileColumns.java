@@ -61,7 +61,9 @@ final class FileColumns {
     for (int output = 0; output < wanted.size(); output++) {
       StructField column = wanted.fields()[output];
       Type field = matched.getType(output);
-      if (!inFile.containsField(field.getName())) {
+      if (column.name().equals(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME())) {
+        throw new NeedsSparkReader("Spark fills " + column.name() + " with row indexes");
+      } else if (!inFile.containsField(field.getName())) {
         result.missingValues.update(output, missingValue(column));
       } else {
         FieldMatcher.checkName(field, column, wanted);
@@ -149,8 +151,7 @@ final class FileColumns {
   }
 
   private static @Nullable Object missingValue(StructField column) throws NeedsSparkReader {
-    if (column.nullable()
-        && !column.name().equals(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME())) {
+    if (column.nullable()) {
       Object value = ResolveDefaultColumns.getExistenceDefaultValue(column);
       if (column.dataType() instanceof AtomicType
           || (value == null && FieldMatcher.isNested(column.dataType()))) {
