@@ -214,4 +214,15 @@ class JvmCallTest {
     SQL.assertSameRows("SELECT step, id + step, soundex(step || id) FROM range(3)")
         .assertNativeOperators();
   }
+
+  @Test
+  void fromCsvKnowsTheSessionsCorruptRecordColumn() {
+    SQL.set("spark.sql.columnNameOfCorruptRecord", "bad");
+    assertThat(
+            SQL.assertSameRows(
+                    "SELECT from_csv(concat('x', id), 'a INT, bad STRING') FROM range(1)")
+                .assertNativeOperators()
+                .rows())
+        .containsExactly("[[null, 'x0']]");
+  }
 }

@@ -33,8 +33,7 @@ public final class ArrayPositions {
         .isEmpty();
   }
 
-  static Expression withChecks(Expression expression) {
-    Expression node = expression.mapChildren(ArrayPositions::withChecks);
+  static Expression withCheck(Expression node) {
     if (!(node instanceof ElementAt element
         && element.left().dataType() instanceof ArrayType
         && mayBeInvalid(element.right()))) {

@@ -38,9 +38,14 @@ public final class Functions {
 
   /** The option that lets the engine have Spark evaluate {@code bound} over its arguments. */
   public FunctionOption jvmOption(Expression bound, int argumentCount) {
-    Expression safe = ArrayPositions.withChecks(bound);
+    Expression safe = fitForTasks(bound);
     jvmExpressions.add(new JvmExpression(safe, argumentCount, ErrorContext.allIn(safe)));
     return option("jvm", Integer.toString(jvmExpressions.size() - 1));
+  }
+
+  private static Expression fitForTasks(Expression expression) {
+    return CsvOptions.withSessionDefault(
+        ArrayPositions.withCheck(expression.mapChildren(Functions::fitForTasks)));
   }
 
   Settings settings() {
