@@ -24,4 +24,8 @@ record Exclusions(Set<String> tests) {
   boolean allow(TestResult result) {
     return tests.contains(result.nameAndPlace());
   }
+
+  boolean names(TestResult result) {
+    return tests.stream().anyMatch(entry -> entry.startsWith(result.name() + " @ "));
+  }
 }

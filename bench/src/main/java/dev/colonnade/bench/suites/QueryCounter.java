@@ -23,6 +23,10 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart;
 public final class QueryCounter extends SparkListener {
   static final String FILE_PROPERTY = "colonnade.suites.counts";
 
+  /** These only hold operators, or convert rows for them. */
+  private static final Set<String> SCAFFOLDING =
+      Set.of("ColonnadeStage", "ColonnadeColumnarToRow", "ColonnadeRowToColumnar");
+
   private final Set<Long> ranJob = new HashSet<>();
   private final Set<Long> ranNatively = new HashSet<>();
 
@@ -61,7 +65,7 @@ public final class QueryCounter extends SparkListener {
   }
 
   private static boolean isNative(SparkPlanInfo node) {
-    return node.nodeName().startsWith("Colonnade")
+    return (node.nodeName().startsWith("Colonnade") && !SCAFFOLDING.contains(node.nodeName()))
         || node.children().exists(QueryCounter::isNative);
   }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,12 @@ import picocli.CommandLine.Parameters;
 public final class SparkSuitesCommand implements Callable<Integer> {
   private static final String PACKAGE = "org.apache.spark.sql.";
   private static final String GOLDEN_SUITE = "SQLQueryTestSuite";
+  private static final List<String> GOLDEN_VARIANTS =
+      List.of("", " - Scala UDF", " - Grouped Aggregate Pandas UDF", " - Python UDTFs");
+
+  /** Its scripts change tables, and without folding some fail to compile in stock Spark alone. */
+  private static final String NEEDS_FOLDING = "scripting/randomly_generated_scripts.sql";
+
   private static final int MIN_NATIVE_PERCENT = 80;
 
   @Parameters(
@@ -56,25 +63,53 @@ public final class SparkSuitesCommand implements Callable<Integer> {
             .filter(test -> !test.passed() && !exclusions.allow(test))
             .collect(Collectors.toCollection(ArrayList::new));
 
+    int passedFolded =
+        removePassed(
+            failed,
+            again(
+                runner,
+                Mode.FOLDED,
+                failed.stream().filter(test -> test.test().equals(NEEDS_FOLDING)).toList()));
+    // Many golden files hold errors and limits that only folding gives.
+    List<TestResult> recorded =
+        again(
+            runner,
+            Mode.RECORDING,
+            failed.stream().filter(test -> test.suite().equals(PACKAGE + GOLDEN_SUITE)).toList());
+    int matchedRecording =
+        removePassed(
+            failed,
+            again(
+                runner,
+                Mode.AGAINST_RECORDING,
+                recorded.stream().filter(TestResult::passed).toList()));
     // A test may have its folding back only if stock Spark needs it too.
     List<TestResult> needFolding =
         again(runner, Mode.UNFOLDED_ON_STOCK_SPARK, failed).stream()
             .filter(stock -> failed.stream().anyMatch(stock::explains))
             .toList();
-    List<TestResult> passedFolded =
-        again(runner, Mode.FOLDED, needFolding).stream().filter(TestResult::passed).toList();
-    passedFolded.forEach(passed -> failed.removeIf(test -> test.name().equals(passed.name())));
+    passedFolded += removePassed(failed, again(runner, Mode.FOLDED, needFolding));
 
     failed.forEach(test -> System.out.println("FAILED " + test.nameAndPlace()));
+    results.stream()
+        .filter(test -> test.passed() && exclusions.names(test))
+        .forEach(test -> System.out.println("EXCLUDED, BUT PASSED " + test.name()));
     System.out.printf(
-        "%d tests passed (%d of them need folding), %d are excluded and %d failed.%n",
+        "%d tests passed (%d against stock Spark's unfolded output, %d with folding), %d are excluded and %d failed.%n",
         results.size() - excluded.size() - failed.size(),
-        passedFolded.size(),
+        matchedRecording,
+        passedFolded,
         excluded.size(),
         failed.size());
     return reportNativeShare(runner.counts()) && !results.isEmpty() && failed.isEmpty()
         ? ExitCode.OK
         : ExitCode.SOFTWARE;
+  }
+
+  private static int removePassed(List<TestResult> failed, List<TestResult> reruns) {
+    List<String> passed = reruns.stream().filter(TestResult::passed).map(TestResult::name).toList();
+    failed.removeIf(test -> passed.contains(test.name()));
+    return passed.size();
   }
 
   private static List<TestResult> again(SuiteRunner runner, Mode mode, List<TestResult> tests)
@@ -91,8 +126,8 @@ public final class SparkSuitesCommand implements Callable<Integer> {
               itsTests.forEach(test -> selection.addAll(List.of("-t", test.test())));
             });
     System.out.printf(
-        "Running %d tests again, %s.%n",
-        tests.size(), mode == Mode.FOLDED ? "with folding" : "on stock Spark");
+        "Running %d tests again: %s.%n",
+        tests.size(), mode.name().toLowerCase(Locale.ROOT).replace('_', ' '));
     return runner.run(mode, selection);
   }
 
@@ -110,8 +145,8 @@ public final class SparkSuitesCommand implements Callable<Integer> {
   }
 
   /**
-   * Each names a test, by itself or with Scala's UDF. The suite's other tests need Python, or only
-   * analyze the same files.
+   * Each names a test, by itself or with one kind of function. The suite skips Python's if that is
+   * missing. Its other tests run the same files with other kinds of UDF, or only analyze them.
    */
   private List<String> goldenFiles(Path inputs) throws IOException {
     try (Stream<Path> files = Files.walk(inputs)) {
@@ -119,7 +154,7 @@ public final class SparkSuitesCommand implements Callable<Integer> {
           .map(file -> inputs.relativize(file).toString())
           .filter(name -> name.endsWith(".sql"))
           .filter(name -> tests.isEmpty() || tests.stream().anyMatch(name::contains))
-          .flatMap(name -> Stream.of(name, name + " - Scala UDF"))
+          .flatMap(name -> GOLDEN_VARIANTS.stream().map(name::concat))
           .sorted()
           .toList();
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class SuitePlugin implements SparkPlugin {
   static final String FOLDS_PROPERTY = "colonnade.suites.folds";
 
+  private static final String EXTENSIONS = "spark.sql.extensions";
   private static final String EXCLUDED_RULES = "spark.sql.optimizer.excludedRules";
 
   @Override
@@ -25,6 +26,7 @@ public final class SuitePlugin implements SparkPlugin {
         if (!Boolean.getBoolean(FOLDS_PROPERTY)) {
           String rule = "org.apache.spark.sql.catalyst.optimizer.ConstantFolding";
           conf.set(EXCLUDED_RULES, rule + "," + conf.get(EXCLUDED_RULES, ""));
+          conf.set(EXTENSIONS, FoldTypeOf.class.getName() + "," + conf.get(EXTENSIONS, ""));
         }
         return Map.of();
       }

@@ -23,21 +23,30 @@ final class SuiteRunner {
   enum Mode {
     UNFOLDED,
     UNFOLDED_ON_STOCK_SPARK,
-    FOLDED
+    FOLDED,
+    /** Stock Spark writes golden files of its own, without folding. */
+    RECORDING,
+    AGAINST_RECORDING;
+
+    boolean usesRecording() {
+      return this == RECORDING || this == AGAINST_RECORDING;
+    }
   }
 
   private final Workspace workspace;
-  private final Path home;
+  private final Path publishedHome;
+  private final Path recordedHome;
   private final Path counts;
 
   SuiteRunner(Workspace workspace) throws IOException, InterruptedException {
     this.workspace = workspace;
-    home = workspace.cache().get("spark-test-home", SuiteRunner::unpackResources);
+    publishedHome = workspace.cache().get("spark-test-home", SuiteRunner::unpackResources);
+    recordedHome = workspace.newLog("recorded", "");
     counts = Files.createFile(workspace.newLog("queries", ".txt"));
   }
 
   Path goldenInputs() {
-    return home.resolve(RESOURCES).resolve("sql-tests/inputs");
+    return publishedHome.resolve(RESOURCES).resolve("sql-tests/inputs");
   }
 
   /** What {@link QueryCounter} wrote without folding. */
@@ -50,7 +59,11 @@ final class SuiteRunner {
     Path reports = Files.createDirectory(workspace.newLog("reports", ""));
     Path log = workspace.newLog("suites", ".log");
     System.out.printf("Progress is in %s%n", log);
-    List<String> command = command(mode, reports);
+    Path home = mode.usesRecording() ? recordedHome : publishedHome;
+    if (mode == Mode.RECORDING) {
+      unpackResources(home);
+    }
+    List<String> command = command(mode, home, reports);
     command.addAll(selection);
     ProcessBuilder runner =
         new ProcessBuilder(command)
@@ -60,6 +73,7 @@ final class SuiteRunner {
     runner.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     runner.environment().put("SPARK_LOCAL_HOSTNAME", "localhost");
     runner.environment().put("SPARK_TESTING", "1");
+    runner.environment().put("SPARK_GENERATE_GOLDEN_FILES", mode == Mode.RECORDING ? "1" : "0");
     runner.start().waitFor();
 
     int suites = Collections.frequency(selection, "-s");
@@ -69,7 +83,7 @@ final class SuiteRunner {
     return TestResult.readAll(reports);
   }
 
-  private List<String> command(Mode mode, Path reports) throws IOException {
+  private List<String> command(Mode mode, Path home, Path reports) throws IOException {
     Installation installation = Installation.locate();
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -77,6 +91,10 @@ final class SuiteRunner {
     if (mode == Mode.UNFOLDED) {
       command.add("-Dspark.extraListeners=" + QueryCounter.class.getName());
       command.add("-D" + QueryCounter.FILE_PROPERTY + "=" + counts);
+    } else if (mode == Mode.RECORDING) {
+      // Groups then come in the order of their first rows, as ours do, which settles ties under
+      // ORDER BY.
+      command.add("-Dspark.sql.codegen.aggregate.map.twolevel.enabled=false");
     }
     command.addAll(
         List.of(
@@ -93,7 +111,8 @@ final class SuiteRunner {
             "-Dspark.ui.enabled=false",
             "-Dspark.unsafe.exceptionOnMemoryLeak=true",
             "-Dspark.plugins=dev.colonnade.ColonnadePlugin," + SuitePlugin.class.getName(),
-            "-Dspark.colonnade.enabled=" + (mode != Mode.UNFOLDED_ON_STOCK_SPARK),
+            "-Dspark.colonnade.enabled="
+                + (mode != Mode.UNFOLDED_ON_STOCK_SPARK && mode != Mode.RECORDING),
             "-Dspark.colonnade.disable=CostFallback",
             "-D" + SuitePlugin.FOLDS_PROPERTY + "=" + (mode == Mode.FOLDED),
             "-cp",

@@ -28,12 +28,7 @@ record TestResult(String suite, String test, @Nullable Failure failure) {
    * @param message without the ids of expressions, and up to the number of a golden file's query
    * @param place that query, or else the suite's line
    */
-  record Failure(String message, String place) {
-    /** 0 unless it is a golden file's. */
-    int query() {
-      return place.startsWith("query") ? Integer.parseInt(place.replaceAll("\\D", "")) : 0;
-    }
-  }
+  record Failure(String message, String place) {}
 
   boolean passed() {
     return failure == null;
@@ -44,13 +39,9 @@ record TestResult(String suite, String test, @Nullable Failure failure) {
     return suite.replaceAll(".*\\.", "") + ": " + test.strip().replaceAll("\\s+", " ");
   }
 
-  /** Whether this result of stock Spark's is our failure, or one earlier in a golden file. */
+  /** Whether this result of stock Spark's is our very failure. */
   boolean explains(TestResult ours) {
-    return name().equals(ours.name())
-        && failure != null
-        && ours.failure != null
-        && (failure.equals(ours.failure)
-            || (failure.query() > 0 && failure.query() <= ours.failure.query()));
+    return name().equals(ours.name()) && failure != null && failure.equals(ours.failure);
   }
 
   /** As a failed test is listed among the exclusions. */

@@ -44,10 +44,10 @@ class TestResultTest {
   }
 
   @Test
-  void stockSparkExplainsTheSameFailureOrALaterGoldenOne() throws IOException {
+  void stockSparkExplainsOnlyTheSameFailure() throws IOException {
     assertThat(joinTest("a#1", 9).explains(joinTest("a#2", 9))).isTrue();
     assertThat(joinTest("a", 9).explains(joinTest("b", 9))).isFalse();
-    assertThat(golden(9).explains(golden(10))).isTrue();
-    assertThat(golden(10).explains(golden(9))).isFalse();
+    assertThat(golden(9).explains(golden(9))).isTrue();
+    assertThat(golden(9).explains(golden(10))).isFalse();
   }
 }

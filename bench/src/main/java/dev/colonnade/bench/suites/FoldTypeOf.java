@@ -1,0 +1,32 @@
+package dev.colonnade.bench.suites;
+
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.TypeOf;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
+
+/** Folds {@code typeof} alone, since the code that Spark generates for it doesn't compile. */
+public final class FoldTypeOf extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectOptimizerRule(session -> new Folding());
+    return BoxedUnit.UNIT;
+  }
+
+  private static final class Folding extends Rule<LogicalPlan> {
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+      return plan.mapChildren(this::apply).mapExpressions(Folding::fold);
+    }
+
+    private static Expression fold(Expression expression) {
+      return expression instanceof TypeOf type
+          ? new Literal(type.eval(null), type.dataType())
+          : expression.mapChildren(Folding::fold);
+    }
+  }
+}
