@@ -52,8 +52,7 @@ Buffer DecodeDeltas(ByteCursor& in, int32_t count, MemoryPool& pool) {
                        "delta blocks have an impossible size");
   COLONNADE_CHECK_DATA(in.ReadVarint() == static_cast<uint64_t>(count),
                        "deltas don't match their page's row count");
-  // A block takes a byte for its least delta and one for each width, so a false count allocates
-  // nothing.
+  // Before anything is allocated: a block takes a byte for its least delta, and one for each width.
   COLONNADE_CHECK_DATA(
       static_cast<uint64_t>(count) <= 1 + in.rest().size() / (1 + miniblocks) * block_size,
       "a page has too few deltas for its row count");

@@ -271,7 +271,7 @@ TEST_F(ParquetScanTest, PagesWithMoreValuesThanTheirChunkAreDamage) {
   EXPECT_THROW(Drain(*Scan()), CorruptDataError);
 }
 
-TEST_F(ParquetScanTest, AFalseCountOfDeltasAllocatesNothing) {
+TEST_F(ParquetScanTest, MoreDeltasThanAPageHasBlocksForAllocateNothing) {
   // Blocks of 128 values in 4 parts, 2^30 values, the first value and one block.
   const std::string deltas("\x80\x01\x04\x80\x80\x80\x80\x04\0\0\0\0\0\0", 14);
   for (const auto& [encoding, type] :

@@ -1,6 +1,7 @@
 #include "operator/join/hash_join.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace colonnade::join {
 namespace {
@@ -104,6 +105,8 @@ void HashJoin::Build(Lock& lock) {
   std::optional<Batch> next;
   try {
     next = Pull(*build_input_, pass_.build.get(), lock);
+  } catch (const std::logic_error&) {
+    throw;  // A broken invariant is ours, whoever reads the side.
   } catch (...) {
     if (!spec_.build.is_optional || !IsFirstPass() || probe_input_->Next()) throw;
     lock.lock();
