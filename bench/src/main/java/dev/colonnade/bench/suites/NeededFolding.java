@@ -4,13 +4,17 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.TypeOf;
+import org.apache.spark.sql.catalyst.expressions.VariableReference;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
-/** Folds {@code typeof} alone, since the code that Spark generates for it doesn't compile. */
-public final class FoldTypeOf extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
+/**
+ * Folds what Spark can't run otherwise: {@code typeof} doesn't compile, and a variable doesn't
+ * serialize.
+ */
+public final class NeededFolding extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectOptimizerRule(session -> new Folding());
@@ -24,8 +28,11 @@ public final class FoldTypeOf extends AbstractFunction1<SparkSessionExtensions, 
     }
 
     private static Expression fold(Expression expression) {
-      return expression instanceof TypeOf type
-          ? new Literal(type.eval(null), type.dataType())
+      boolean needsFolding =
+          expression instanceof TypeOf
+              || (expression instanceof VariableReference variable && variable.foldable());
+      return needsFolding
+          ? new Literal(expression.eval(null), expression.dataType())
           : expression.mapChildren(Folding::fold);
     }
   }

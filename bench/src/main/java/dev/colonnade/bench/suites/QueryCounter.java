@@ -25,7 +25,8 @@ public final class QueryCounter extends SparkListener {
 
   /** These only hold operators, or convert rows for them. */
   private static final Set<String> SCAFFOLDING =
-      Set.of("ColonnadeStage", "ColonnadeColumnarToRow", "ColonnadeRowToColumnar");
+      Set.of(
+          "ColonnadeStage", "ColonnadeColumnarToRow", "ColonnadeRowToColumnar", "ColonnadeImport");
 
   private final Set<Long> ranJob = new HashSet<>();
   private final Set<Long> ranNatively = new HashSet<>();

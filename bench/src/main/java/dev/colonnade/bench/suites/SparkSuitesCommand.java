@@ -26,9 +26,6 @@ public final class SparkSuitesCommand implements Callable<Integer> {
   private static final List<String> GOLDEN_VARIANTS =
       List.of("", " - Scala UDF", " - Grouped Aggregate Pandas UDF", " - Python UDTFs");
 
-  /** Its scripts change tables, and without folding some fail to compile in stock Spark alone. */
-  private static final String NEEDS_FOLDING = "scripting/randomly_generated_scripts.sql";
-
   private static final int MIN_NATIVE_PERCENT = 80;
 
   @Parameters(
@@ -63,32 +60,30 @@ public final class SparkSuitesCommand implements Callable<Integer> {
             .filter(test -> !test.passed() && !exclusions.allow(test))
             .collect(Collectors.toCollection(ArrayList::new));
 
-    int passedFolded =
-        removePassed(
-            failed,
-            again(
-                runner,
-                Mode.FOLDED,
-                failed.stream().filter(test -> test.test().equals(NEEDS_FOLDING)).toList()));
     // Many golden files hold errors and limits that only folding gives.
     List<TestResult> recorded =
         again(
-            runner,
-            Mode.RECORDING,
-            failed.stream().filter(test -> test.suite().equals(PACKAGE + GOLDEN_SUITE)).toList());
-    int matchedRecording =
-        removePassed(
-            failed,
-            again(
-                runner,
-                Mode.AGAINST_RECORDING,
-                recorded.stream().filter(TestResult::passed).toList()));
-    // A test may have its folding back only if stock Spark needs it too.
+            runner, Mode.RECORDING, failed.stream().filter(SparkSuitesCommand::isGolden).toList());
+    List<TestResult> compared =
+        again(
+            runner, Mode.AGAINST_RECORDING, recorded.stream().filter(TestResult::passed).toList());
+    int matchedRecording = removePassed(failed, compared);
+    failed.replaceAll(
+        test ->
+            compared.stream()
+                .filter(rerun -> rerun.name().equals(test.name()))
+                .findFirst()
+                .orElse(test));
+    // Any other test may have its folding back only if stock Spark needs it too.
     List<TestResult> needFolding =
-        again(runner, Mode.UNFOLDED_ON_STOCK_SPARK, failed).stream()
+        again(
+                runner,
+                Mode.UNFOLDED_ON_STOCK_SPARK,
+                failed.stream().filter(test -> !isGolden(test)).toList())
+            .stream()
             .filter(stock -> failed.stream().anyMatch(stock::explains))
             .toList();
-    passedFolded += removePassed(failed, again(runner, Mode.FOLDED, needFolding));
+    int passedFolded = removePassed(failed, again(runner, Mode.FOLDED, needFolding));
 
     failed.forEach(test -> System.out.println("FAILED " + test.nameAndPlace()));
     results.stream()
@@ -104,6 +99,10 @@ public final class SparkSuitesCommand implements Callable<Integer> {
     return reportNativeShare(runner.counts()) && !results.isEmpty() && failed.isEmpty()
         ? ExitCode.OK
         : ExitCode.SOFTWARE;
+  }
+
+  private static boolean isGolden(TestResult test) {
+    return test.suite().equals(PACKAGE + GOLDEN_SUITE);
   }
 
   private static int removePassed(List<TestResult> failed, List<TestResult> reruns) {

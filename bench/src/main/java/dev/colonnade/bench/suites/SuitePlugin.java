@@ -26,7 +26,7 @@ public final class SuitePlugin implements SparkPlugin {
         if (!Boolean.getBoolean(FOLDS_PROPERTY)) {
           String rule = "org.apache.spark.sql.catalyst.optimizer.ConstantFolding";
           conf.set(EXCLUDED_RULES, rule + "," + conf.get(EXCLUDED_RULES, ""));
-          conf.set(EXTENSIONS, FoldTypeOf.class.getName() + "," + conf.get(EXTENSIONS, ""));
+          conf.set(EXTENSIONS, NeededFolding.class.getName() + "," + conf.get(EXTENSIONS, ""));
         }
         return Map.of();
       }
