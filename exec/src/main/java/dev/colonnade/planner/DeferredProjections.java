@@ -119,12 +119,11 @@ final class DeferredProjections {
             Scala.seq(values),
             node.child());
     bare.copyTagsFrom(node);
-    return projectApart(node, Scala.list(node.resultExpressions()), bare);
+    return projectOnOwnInputs(node, Scala.list(node.resultExpressions()), bare);
   }
 
   /** Spark computes common subexpressions for every row, so they must stay behind. */
   private static ProjectExec withSharedPartsBelow(ProjectExec project) {
-
     SparkPlan input = project.child();
     List<Expression> columns = Scala.list(project.expressions());
     for (List<Expression> shared = sharedParts(columns);
@@ -165,7 +164,7 @@ final class DeferredProjections {
                         .map(NamedExpression.class::cast)
                         .orElseGet(() -> (NamedExpression) inline((Expression) column, lazy)))
             .toList();
-    return projectApart(upper, columns, withInputsInPlaceOf(lazy, lower));
+    return projectOnOwnInputs(upper, columns, withInputsInPlaceOf(lazy, lower));
   }
 
   private static Expression inline(Expression expression, List<Alias> lazy) {
@@ -231,7 +230,7 @@ final class DeferredProjections {
    * For columns that Spark computes each by itself. A projection would compute what they have in
    * common for every row, so if that can fail, each read of an input gets a copy of its own.
    */
-  private static ProjectExec projectApart(
+  private static ProjectExec projectOnOwnInputs(
       SparkPlan original, List<NamedExpression> columns, SparkPlan child) {
     if (!CommonSubexpressions.anyCanFail(
         NodeContext.withoutAliases(columns.stream().map(Expression.class::cast).toList()))) {
@@ -268,7 +267,6 @@ final class DeferredProjections {
       SparkPlan original, List<NamedExpression> columns, SparkPlan child) {
     ProjectExec project = new ProjectExec(Scala.seq(columns), child);
     project.copyTagsFrom(original);
-
     return project;
   }
 }

@@ -16,8 +16,6 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.*;
-import org.apache.spark.sql.types.CharType;
-import org.apache.spark.sql.types.VarcharType;
 
 /** The casts that have kernels. */
 final class CastExpressions {

@@ -55,6 +55,10 @@ class DifferentialTest {
   /** One query in this many has its rows written to Parquet, and read back by stock Spark. */
   private static final int QUERIES_PER_WRITE = 10;
 
+  /** At most one query in this many may be excused, and at least one must spill. */
+  private static final int QUERIES_PER_RARE_EVENT = 200;
+
+  private static final String WRITE_FAILED = "Writing raised ";
   private static final int MAX_SHRINKING_RUNS = 40;
   private static final int MAX_RACING_RUNS = 20;
   private static final String EXCLUDED_AQE_RULES = "spark.sql.adaptive.optimizer.excludedRules";
@@ -117,8 +121,8 @@ class DifferentialTest {
     assertThat(findings).isEmpty();
     assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
     assertThat(written).isPositive();
-    assertThat(excused).isLessThanOrEqualTo(1 + ran / 200);
-    assertThat(spilled).isGreaterThanOrEqualTo(ran / 200);
+    assertThat(excused).isLessThanOrEqualTo(1 + ran / QUERIES_PER_RARE_EVENT);
+    assertThat(spilled).isGreaterThanOrEqualTo(ran / QUERIES_PER_RARE_EVENT);
     assertThat(unplanned).isLessThan(ran / 2);
   }
 
@@ -158,7 +162,10 @@ class DifferentialTest {
       savePlans(ours);
     }
     Optional<String> found = difference(query, sparks, ours);
-    Optional<String> excuse = found.flatMap(any -> excuse(query, sparks, ours));
+    Optional<String> excuse =
+        found
+            .filter(text -> !text.startsWith(WRITE_FAILED))
+            .flatMap(any -> excuse(query, sparks, ours));
     if (excuse.isPresent()) {
       excused++;
       System.out.printf("Excused in seed %d, as %s: %s%n", seed, excuse.get(), query.sql());
@@ -209,7 +216,7 @@ class DifferentialTest {
     try {
       rows.write().mode(SaveMode.Overwrite).parquet(path);
     } catch (Exception e) {
-      return Optional.of("Writing raised " + e);
+      return Optional.of(WRITE_FAILED + e);
     }
     written++;
     return difference(sparks, SQL.onStockSpark(spark -> spark.read().schema(schema).parquet(path)))
@@ -250,7 +257,6 @@ class DifferentialTest {
     if (ours.failedInEngine()) {
       return false;
     }
-
     return Stream.iterate(
                 Optional.of(query),
                 Optional::isPresent,
@@ -298,7 +304,7 @@ class DifferentialTest {
       return Optional.empty();
     }
     Outcome ours = onColonnade(query);
-    // Shrinking must not drift to a difference that would be excused.
+    // Shrinking must not drift to rows that Spark leaves open.
     boolean isOpen = sparks.error() == null && ours.error() == null && limitsUnorderedRows(query);
     return isOpen ? Optional.empty() : difference(query, sparks, ours);
   }
