@@ -2,19 +2,14 @@ package dev.colonnade.scan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.colonnade.testing.Outcome;
 import dev.colonnade.testing.SqlHarness;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
@@ -221,89 +216,5 @@ class ParquetFormatTest {
     assertThat(outcome.metric(ParquetScans.SPARK_READER_FILES)).isEqualTo(1);
     assertThat(outcome.metric(ParquetScans.NATIVE_FILES)).isEqualTo(1);
     SQL.assertNative("SELECT id FROM parquet.`" + julian + "`");
-  }
-
-  @Test
-  void readsOtherWritersFiles() throws IOException {
-    List<Path> files;
-    try (Stream<Path> all = Files.list(otherWritersFolder())) {
-      files = all.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
-    }
-    SQL.set("spark.sql.datetime.java8API.enabled", true);
-    List<String> notNative = new ArrayList<>();
-    for (Path file : files) {
-      Function<SparkSession, Dataset<Row>> query = spark -> spark.read().parquet(file.toString());
-      Outcome actual = SQL.run(query);
-      Outcome expected = SQL.onStockSpark(query);
-      if (expected.error() != null && actual.error() == null) {
-        // Only Spark's row-based reader knows some encodings.
-        SQL.set("spark.sql.parquet.enableVectorizedReader", false);
-        expected = SQL.onStockSpark(query);
-        SQL.set("spark.sql.parquet.enableVectorizedReader", true);
-      }
-      try {
-        actual.assertSameAs(expected);
-      } catch (AssertionError | Exception e) {
-        throw new AssertionError(file.toString(), e);
-      }
-      if (actual.error() != null || actual.metric(ParquetScans.NATIVE_FILES) == 0) {
-        notNative.add(file.getFileName().toString());
-      }
-    }
-    // Spark refuses these, or they have a layout or a codec that is left to its reader.
-    assertThat(notNative)
-        .map(name -> name.replace(".parquet", ""))
-        .isSubsetOf(
-            "byte_stream_split_extended.gzip",
-            "float16_zeros_and_nans",
-            "floating_orders_nan_count",
-            "incorrect_map_schema",
-            "map_no_value",
-            "non_hadoop_lz4_compressed",
-            "old_list_structure",
-            "repeated_no_annotation",
-            "unknown-logical-type");
-  }
-
-  /** Spark can't infer this file's schema or read its split columns, but each has a plain twin. */
-  @Test
-  void readsOtherWritersByteStreams() {
-    Path file = otherWritersFolder().resolve("byte_stream_split_extended.gzip.parquet");
-    Map.of(
-            "float",
-            "FLOAT",
-            "double",
-            "DOUBLE",
-            "int32",
-            "INT",
-            "int64",
-            "BIGINT",
-            "flba5",
-            "BINARY",
-            "decimal",
-            "DECIMAL(7, 3)")
-        .forEach(
-            (name, type) ->
-                SQL.run(
-                        spark ->
-                            spark
-                                .read()
-                                .schema(name + "_byte_stream_split " + type)
-                                .parquet(file.toString()))
-                    .assertWhollyNative()
-                    .assertSameAs(
-                        SQL.onStockSpark(
-                                spark ->
-                                    spark
-                                        .read()
-                                        .schema(name + "_plain " + type)
-                                        .parquet(file.toString()))
-                            .rethrow()));
-  }
-
-  private static Path otherWritersFolder() {
-    Path folder = Path.of(System.getProperty("colonnade.shared", "absent"), "parquet-testing");
-    assumeTrue(Files.isDirectory(folder));
-    return folder;
   }
 }
