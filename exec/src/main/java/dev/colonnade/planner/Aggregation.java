@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ApproximatePercentile;
 import org.apache.spark.sql.catalyst.expressions.aggregate.BloomFilterAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
@@ -133,11 +134,11 @@ final class Aggregation {
         continue;
       }
       if (call.filter().isEmpty()) {
-        arguments.addAll(Scala.list(function.children()));
+        arguments.addAll(argumentsRead(function));
       } else if (SparkOperators.generatesCode(plan)) {
         List<Expression> repeated =
-            CommonSubexpressions.innermost(Scala.list(function.updateExpressions()));
-        for (Expression argument : Scala.list(function.children())) {
+            CommonSubexpressions.all(Scala.list(function.updateExpressions()));
+        for (Expression argument : argumentsRead(function)) {
           boolean isRepeated =
               repeated.stream().anyMatch(part -> part.exists(argument::semanticEquals));
           arguments.addAll(Collections.nCopies(isRepeated ? 2 : 1, argument));
@@ -145,6 +146,13 @@ final class Aggregation {
       }
     }
     return arguments;
+  }
+
+  /** A count reads only what may be null. */
+  private static List<Expression> argumentsRead(DeclarativeAggregate function) {
+    return Scala.list(function.children()).stream()
+        .filter(argument -> argument.nullable() || !(function instanceof Count))
+        .toList();
   }
 
   /** The order that Spark's operator takes and keeps, over the keys of its output. */

@@ -22,6 +22,17 @@ import org.apache.spark.sql.internal.SQLConf;
 public final class CommonSubexpressions {
   private CommonSubexpressions() {}
 
+  public static List<Expression> all(List<? extends Expression> expressions) {
+    SQLConf conf = SQLConf.get();
+    if (!conf.subexpressionEliminationEnabled()) {
+      return List.of();
+    }
+    EquivalentExpressions found =
+        new EquivalentExpressions(conf.subexpressionEliminationSkipForShotcutExpr());
+    expressions.forEach(expression -> found.addExprTree(expression, found.addExprTree$default$2()));
+    return Scala.list(found.getCommonSubexpressions());
+  }
+
   /** Those that contain no other. */
   public static List<Expression> innermost(List<? extends Expression> expressions) {
     return innermost(expressions, any -> true);
@@ -48,15 +59,8 @@ public final class CommonSubexpressions {
 
   private static List<Expression> innermost(
       List<? extends Expression> expressions, Predicate<Expression> isWanted) {
-    SQLConf conf = SQLConf.get();
-    if (!conf.subexpressionEliminationEnabled()) {
-      return List.of();
-    }
-    EquivalentExpressions found =
-        new EquivalentExpressions(conf.subexpressionEliminationSkipForShotcutExpr());
-    expressions.forEach(expression -> found.addExprTree(expression, found.addExprTree$default$2()));
     List<Expression> common =
-        Scala.list(found.getCommonSubexpressions()).stream()
+        all(expressions).stream()
             .filter(
                 shared ->
                     shared.references().nonEmpty()
