@@ -55,10 +55,8 @@ class DifferentialTest {
   /** One query in this many has its rows written to Parquet, and read back by stock Spark. */
   private static final int QUERIES_PER_WRITE = 10;
 
-  /** At most one query in this many may be excused, and at least one must spill. */
-  private static final int QUERIES_PER_RARE_EVENT = 200;
-
-  private static final String WRITE_FAILED = "Writing raised ";
+  private static final int MIN_QUERIES_PER_EXCUSE = 200;
+  private static final int MAX_QUERIES_PER_SPILL = 200;
   private static final int MAX_SHRINKING_RUNS = 40;
   private static final int MAX_RACING_RUNS = 20;
   private static final String EXCLUDED_AQE_RULES = "spark.sql.adaptive.optimizer.excludedRules";
@@ -121,14 +119,14 @@ class DifferentialTest {
     assertThat(findings).isEmpty();
     assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
     assertThat(written).isPositive();
-    assertThat(excused).isLessThanOrEqualTo(1 + ran / QUERIES_PER_RARE_EVENT);
-    assertThat(spilled).isGreaterThanOrEqualTo(ran / QUERIES_PER_RARE_EVENT);
+    assertThat(excused).isLessThanOrEqualTo(1 + ran / MIN_QUERIES_PER_EXCUSE);
+    assertThat(spilled).isGreaterThanOrEqualTo(ran / MAX_QUERIES_PER_SPILL);
     assertThat(unplanned).isLessThan(ran / 2);
   }
 
   private void printCounts(int findings) {
     System.out.printf(
-        "From seed %d, %d queries: %d ran native operators, %d spilled, %d were written to Parquet, %d raised an error, %d were excused and %d differed. Spark planned %d more not at all.%n",
+        "From seed %d, %d queries: %d ran native operators, %d spilled, %d were written to Parquet, %d raised an error, %d were excused and %d differed. Spark could not plan %d more.%n",
         SEED, ran, ranNatively, spilled, written, raised, excused, findings, unplanned);
   }
 
@@ -161,17 +159,14 @@ class DifferentialTest {
     if (PLAN_DIRECTORY != null && ours.error() == null) {
       savePlans(ours);
     }
-    Optional<String> found = difference(query, sparks, ours);
-    Optional<String> excuse =
-        found
-            .filter(text -> !text.startsWith(WRITE_FAILED))
-            .flatMap(any -> excuse(query, sparks, ours));
+    Optional<String> found = answerDifference(query, sparks, ours);
+    Optional<String> excuse = found.flatMap(any -> excuse(query, sparks, ours));
     if (excuse.isPresent()) {
       excused++;
       System.out.printf("Excused in seed %d, as %s: %s%n", seed, excuse.get(), query.sql());
       return Optional.empty();
     }
-    return found;
+    return found.or(() -> writtenDifference(query, sparks));
   }
 
   /** Why Spark leaves this much open, if it does. */
@@ -195,14 +190,12 @@ class DifferentialTest {
             .exists(node -> node instanceof GlobalLimit && !node.exists(Sort.class::isInstance));
   }
 
-  private Optional<String> difference(Phrase query, Outcome sparks, Outcome ours) {
-    return difference(sparks, ours)
-        .or(() -> orderDifference(query, sparks, ours))
-        .or(() -> writtenDifference(query, sparks));
+  private static Optional<String> answerDifference(Phrase query, Outcome sparks, Outcome ours) {
+    return difference(sparks, ours).or(() -> orderDifference(query, sparks, ours));
   }
 
   private Optional<String> writtenDifference(Phrase query, Outcome sparks) {
-    if (!writes || sparks.error() != null) {
+    if (!writes || sparks.error() != null || limitsUnorderedRows(query)) {
       return Optional.empty();
     }
     String path = SQL.directory().resolve("written").toString();
@@ -216,7 +209,7 @@ class DifferentialTest {
     try {
       rows.write().mode(SaveMode.Overwrite).parquet(path);
     } catch (Exception e) {
-      return Optional.of(WRITE_FAILED + e);
+      return Optional.of("Writing raised " + e);
     }
     written++;
     return difference(sparks, SQL.onStockSpark(spark -> spark.read().schema(schema).parquet(path)))
@@ -306,7 +299,9 @@ class DifferentialTest {
     Outcome ours = onColonnade(query);
     // Shrinking must not drift to rows that Spark leaves open.
     boolean isOpen = sparks.error() == null && ours.error() == null && limitsUnorderedRows(query);
-    return isOpen ? Optional.empty() : difference(query, sparks, ours);
+    return isOpen
+        ? Optional.empty()
+        : answerDifference(query, sparks, ours).or(() -> writtenDifference(query, sparks));
   }
 
   /** Errors differ by their conditions alone, since they may be of different rows. */
