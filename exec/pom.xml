@@ -194,7 +194,7 @@
     <profile>
       <id>table-formats</id>
       <properties>
-        <test.jvm.options>-Dcolonnade.tableFormats=true -Dderby.stream.error.file=target/derby.log</test.jvm.options>
+        <test.jvm.options>-Dcolonnade.test.formats=true -Dderby.stream.error.file=target/derby.log</test.jvm.options>
       </properties>
       <dependencies>
         <dependency>

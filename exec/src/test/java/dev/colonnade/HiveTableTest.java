@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hive's tables and functions. Run it with {@code ./run test formats}. */
-@EnabledIfSystemProperty(named = "colonnade.tableFormats", matches = "true")
+@EnabledIfSystemProperty(named = "colonnade.test.formats", matches = "true")
 class HiveTableTest {
   @RegisterExtension
   static final SqlHarness SQL =

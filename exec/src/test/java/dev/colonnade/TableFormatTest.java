@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Iceberg and Delta tables feed native operators. Run it with {@code ./run test formats}. */
-@EnabledIfSystemProperty(named = "colonnade.tableFormats", matches = "true")
+@EnabledIfSystemProperty(named = "colonnade.test.formats", matches = "true")
 class TableFormatTest {
   @RegisterExtension
   static final SqlHarness SQL =

@@ -67,7 +67,7 @@ class OtherWritersTest {
 
   /** Their statistics are truncated, NaN, deprecated or absent, and must drop no matching row. */
   @Test
-  @EnabledIfSystemProperty(named = "colonnade.tableFormats", matches = "true")
+  @EnabledIfSystemProperty(named = "colonnade.test.formats", matches = "true")
   void filtersEveryFileThatSparkReads() throws IOException {
     SQL.set("spark.sql.datetime.java8API.enabled", true);
     long nativeFiles = 0;

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * A reader that shares no code with Spark's finds the same rows in our files as in Spark's. Run it
  * with {@code ./run test formats}.
  */
-@EnabledIfSystemProperty(named = "colonnade.tableFormats", matches = "true")
+@EnabledIfSystemProperty(named = "colonnade.test.formats", matches = "true")
 class DuckDbReadTest {
   @RegisterExtension static final SqlHarness SQL = new SqlHarness();
 
