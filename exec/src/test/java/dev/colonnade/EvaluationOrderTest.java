@@ -94,6 +94,19 @@ class EvaluationOrderTest {
     SQL.assertSameError(query, "DIVIDE_BY_ZERO").assertNativeOperators();
   }
 
+  /** NULLIF makes Spark give a decimal sum the id of its unscaled value. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT k, sum(nullif(1.5, d)), 60 / sum(id), 60 DIV max(id) FROM %s GROUP BY k HAVING sum(id) > 4",
+        "SELECT k, sum(nullif(d, 2)) s, 60 / sum(nullif(d, 2)) FROM %s GROUP BY k HAVING s > 4",
+        "SELECT k, avg(nullif(d, 2)), 60 / sum(id) FROM %s GROUP BY k HAVING count(*) > 1 AND sum(nullif(d, 3)) > 4",
+        "SELECT /*+ BROADCAST(r) */ * FROM (SELECT k, sum(nullif(d, 2)) s FROM %s GROUP BY k) JOIN range(3) r ON k = r.id"
+      })
+  void aMovedColumnMayHaveItsInputsId(String query) {
+    SQL.assertNative(query.formatted("(SELECT *, CAST(id AS DECIMAL(6, 1)) d FROM t)"));
+  }
+
   @Test
   void movedColumnsShareNothingWhenSparkComputesThem() {
     SQL.set(Settings.DISABLE, "Project");

@@ -55,9 +55,11 @@ final class DeferredProjections {
       return defer(withSharedPartsBelow(upper));
     }
     ProjectExec project =
-        child instanceof HashAggregateExec aggregate
-            ? withResultsAbove(aggregate)
-            : withSharedPartsBelow((ProjectExec) child);
+        withInputsApartFrom(
+            node.inputSet(),
+            child instanceof HashAggregateExec aggregate
+                ? withResultsAbove(aggregate)
+                : withSharedPartsBelow((ProjectExec) child));
     if (node instanceof ProjectExec upper) {
       return inline(upper, project, lazyColumns(project, node));
     } else if (node instanceof FilterExec filter) {
@@ -120,6 +122,38 @@ final class DeferredProjections {
             node.child());
     bare.copyTagsFrom(node);
     return projectOnOwnInputs(node, Scala.list(node.resultExpressions()), bare);
+  }
+
+  /**
+   * Spark may give a column the id of one of its own inputs, as when it takes an aggregate with a
+   * NULLIF apart. An input that moves up would be mistaken for that column, so it gets a new id.
+   */
+  private static ProjectExec withInputsApartFrom(AttributeSet taken, ProjectExec project) {
+    List<Expression> columns = Scala.list(project.expressions());
+    List<Expression> clashing =
+        Scala.list(project.child().output()).stream()
+            .filter(
+                input -> taken.contains(input) && columns.stream().noneMatch(input::semanticEquals))
+            .map(Expression.class::cast)
+            .toList();
+    if (clashing.isEmpty()) {
+      return project;
+    }
+    List<Alias> renamed = clashing.stream().map(DeferredProjections::named).toList();
+    List<NamedExpression> inputs =
+        Stream.<NamedExpression>concat(
+                Scala.list(project.child().output()).stream()
+                    .filter(input -> !clashing.contains(input)),
+                renamed.stream())
+            .toList();
+    return projectLike(
+        project,
+        CommonSubexpressions.replace(
+                columns, clashing, renamed.stream().map(Alias::toAttribute).toList())
+            .stream()
+            .map(NamedExpression.class::cast)
+            .toList(),
+        projectLike(project, inputs, project.child()));
   }
 
   /** Spark computes common subexpressions for every row, so they must stay behind. */
