@@ -1,6 +1,7 @@
 // Numbers, booleans, dates and times in the user's strings, as casts and to_timestamp read them.
 #include <array>
 
+#include "common/error.h"
 #include "expr/functions.h"
 #include "fuzzer.h"
 #include "testing/batches.h"
