@@ -124,21 +124,15 @@ class OtherWritersTest {
             "DECIMAL(7, 3)")
         .forEach(
             (name, type) ->
-                SQL.run(
-                        spark ->
-                            spark
-                                .read()
-                                .schema(name + "_byte_stream_split " + type)
-                                .parquet(file.toString()))
+                SQL.run(readColumn(file, name + "_byte_stream_split", type))
                     .assertWhollyNative()
                     .assertSameAs(
-                        SQL.onStockSpark(
-                                spark ->
-                                    spark
-                                        .read()
-                                        .schema(name + "_plain " + type)
-                                        .parquet(file.toString()))
-                            .rethrow()));
+                        SQL.onStockSpark(readColumn(file, name + "_plain", type)).rethrow()));
+  }
+
+  private static Function<SparkSession, Dataset<Row>> readColumn(
+      Path file, String name, String type) {
+    return spark -> spark.read().schema(name + " " + type).parquet(file.toString());
   }
 
   private static List<Path> files() throws IOException {
