@@ -13,9 +13,12 @@ import org.slf4j.LoggerFactory;
 final class Installer {
   private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
 
+  private static final String CACHE_SERIALIZER_KEY = "spark.sql.cache.serializer";
+
   // Names, since loading these classes would fail on another version of Spark.
   private static final String SHUFFLE_MANAGER = "dev.colonnade.shuffle.ColumnarShuffleManager";
   private static final String CACHE_SERIALIZER = "dev.colonnade.cache.ColumnarCacheSerializer";
+  private static final String CACHE_REGISTRATOR = "dev.colonnade.cache.CacheKryoRegistrator";
 
   private Installer() {}
 
@@ -34,9 +37,24 @@ final class Installer {
     Setup.addPlannerRule(conf);
     Setup.append(conf, "spark.sql.extendedExplainProviders", FallbackExplainer.class.getName());
     conf.setIfMissing("spark.shuffle.manager", SHUFFLE_MANAGER);
-    conf.setIfMissing("spark.sql.cache.serializer", CACHE_SERIALIZER);
+    installCache(conf);
     conf.set(Setup.BUILD, BuildInfo.describe());
     LOG.info("Colonnade is on. {}. {}", conf.get(Setup.BUILD), OffHeapSizing.apply(conf));
     return true;
+  }
+
+  /** Kryo's classes are settled before a plugin starts, so only the user can register ours. */
+  private static void installCache(SparkConf conf) {
+    if (conf.contains(CACHE_SERIALIZER_KEY)) {
+      return;
+    }
+    if (conf.getBoolean("spark.kryo.registrationRequired", false)
+        && !conf.get("spark.kryo.registrator", "").contains(CACHE_REGISTRATOR)) {
+      LOG.warn(
+          "Cached tables stay in Spark's format, because spark.kryo.registrationRequired is true. Add {} to spark.kryo.registrator to use Colonnade's.",
+          CACHE_REGISTRATOR);
+    } else {
+      conf.set(CACHE_SERIALIZER_KEY, CACHE_SERIALIZER);
+    }
   }
 }

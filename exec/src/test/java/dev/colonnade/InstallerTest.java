@@ -3,6 +3,7 @@ package dev.colonnade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.colonnade.cache.CacheKryoRegistrator;
 import dev.colonnade.engine.NativeLibrary;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
@@ -33,6 +34,18 @@ class InstallerTest {
         .isEqualTo("a.B," + ColonnadeExtensions.class.getName());
     assertThat(conf.get("spark.shuffle.manager")).isEqualTo("c.D");
     assertThat(conf.get("spark.sql.cache.serializer")).isEqualTo("e.F");
+  }
+
+  @Test
+  void theCacheStaysSparksUntilAStrictKryoKnowsItsClass() {
+    conf.set("spark.kryo.registrationRequired", "true");
+    assertThat(Installer.install(conf, "4.1.2", NativeLibrary::failure)).isTrue();
+    assertThat(conf.contains("spark.sql.cache.serializer")).isFalse();
+
+    conf.set("spark.kryo.registrator", "a.B," + CacheKryoRegistrator.class.getName());
+    Installer.install(conf, "4.1.2", NativeLibrary::failure);
+    assertThat(conf.get("spark.sql.cache.serializer"))
+        .isEqualTo(dev.colonnade.cache.ColumnarCacheSerializer.class.getName());
   }
 
   @Test
