@@ -58,6 +58,10 @@ class EvaluationOrderTest {
         "SELECT id, max(a) z, 10 / sum(id) r FROM t GROUP BY id HAVING z > r",
         "SELECT count(*) FILTER (WHERE a > 0 AND 1 / id > 0) FROM t",
         "SELECT max(1 / id) FILTER (WHERE id > 0) FROM t",
+        "SELECT count(a, 1 / id), count(a, 1 / id, b) FROM t",
+        "SELECT count(a, 1 / id) FILTER (WHERE k > 1), count(a, 1 / id) FILTER (WHERE k > 2) FROM t",
+        "SELECT regr_count(a, 1 / id), regr_count(a, 1 / id) FILTER (WHERE k > 2) FROM t GROUP BY k",
+        "SELECT count(a, 1 / id, IF(id > 0, 1 / id, NULL), IF(id > 0, 1 / id, NULL)) FILTER (WHERE k >= 0) FROM t",
         "SELECT count(id + 9223372036854775807, nullif(id, 1)), count(id + 9223372036854775807, nullif(id, 2)) FROM range(3)",
         "SELECT sum(id) FILTER (WHERE a + 1 / id > 0), count(*) FILTER (WHERE b + 1 / id > 0) FROM t",
         "SELECT collect_list(a + 1 / id), collect_list(b + 1 / id) FROM t",
@@ -82,6 +86,7 @@ class EvaluationOrderTest {
         "SELECT sum(a + 1 / id), max(b + 1 / id) FROM t",
         "SELECT id, max(a) m, 10 / sum(id) r FROM t GROUP BY id HAVING r < m",
         "SELECT avg(1 / id) FILTER (WHERE id > 0) FROM t",
+        "SELECT count(1 / id, a) FILTER (WHERE id > 0), count(1 / id, b) FILTER (WHERE id > 1) FROM t",
         "SELECT avg(1 / ((id - 1) * (id - 1))) FILTER (WHERE id <> 1) FROM t",
         "SELECT count(*) FILTER (WHERE a IS NOT NULL AND 1 / id > 0) FROM t",
         "SELECT id FROM t WHERE (a > 0 OR b > 0) AND 1 / id > 0 AND exists(list, x -> x > 1)",
@@ -105,6 +110,18 @@ class EvaluationOrderTest {
       })
   void aMovedColumnMayHaveItsInputsId(String query) {
     SQL.assertNative(query.formatted("(SELECT *, CAST(id AS DECIMAL(6, 1)) d FROM t)"));
+  }
+
+  /** The optimizer learns that a field can't be null, and doesn't tell the references above it. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT /*+ BROADCAST(r) */ * FROM (SELECT id, s, n + 1 x FROM (SELECT *, row_number() OVER (ORDER BY id) n FROM (SELECT id, struct(id, to_date('2020-01-01') d) s FROM t))) JOIN range(1, 5) r USING (id)",
+        "SELECT sum(x), collect_list(s) FROM (SELECT s, 10 / e x FROM (SELECT array(int('1'), k) s, array(id + 1) l FROM t) LATERAL VIEW explode(l) v AS e LIMIT 99)",
+        "SELECT /*+ BROADCAST(r) */ * FROM (SELECT id, s, 10 / n x FROM (SELECT *, row_number() OVER (ORDER BY id) n FROM (SELECT p.id, struct(q.id) s FROM range(8) p LEFT JOIN range(8) q ON p.id = q.id WHERE q.id > 0))) JOIN range(1, 5) r USING (id)"
+      })
+  void aReferenceMayHaveAnOutdatedType(String query) {
+    SQL.assertSameRows(query).assertNativeOperators();
   }
 
   @Test

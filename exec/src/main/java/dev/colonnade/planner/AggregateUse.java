@@ -134,22 +134,29 @@ record AggregateUse(
 
   /** The last field of the buffer, for an average too. */
   AggregateBuffer count() {
-    List<Expression> nullable =
-        Scala.list(function().children()).stream().filter(Expression::nullable).toList();
-    List<Expression> arguments;
-    if (merges(call)) {
-      arguments = List.of(input.get(input.size() - 1));
-    } else if (nullable.isEmpty()) {
-      arguments = filter.isEmpty() ? List.of() : List.of(filtered(Literal.TrueLiteral()));
-    } else if (nullable.size() == 1) {
-      arguments = List.of(filtered(nullable.get(0)));
-    } else {
-      Expression anyNull =
-          nullable.stream().<Expression>map(IsNull::new).reduce(Or::new).orElseThrow();
-      arguments =
-          List.of(filtered(new If(anyNull, new Literal(null, BooleanType), Literal.TrueLiteral())));
-    }
+    List<Expression> arguments =
+        merges(call)
+            ? List.of(input.get(input.size() - 1))
+            : nullIfUncounted(function())
+                .or(() -> filter.map(any -> Literal.TrueLiteral()))
+                .map(this::filtered)
+                .stream()
+                .toList();
     return new AggregateBuffer(primitive("count", arguments, List.of(LongType), null));
+  }
+
+  /**
+   * Empty if every row counts. As in Spark, only nullable arguments are read, up to the first null.
+   */
+  static Optional<Expression> nullIfUncounted(AggregateFunction function) {
+    List<Expression> nullable =
+        Scala.list(function.children()).stream().filter(Expression::nullable).toList();
+    return nullable.size() == 1
+        ? Optional.of(nullable.get(0))
+        : nullable.stream()
+            .<Expression>map(IsNull::new)
+            .reduce(Or::new)
+            .map(anyNull -> new If(anyNull, new Literal(null, BooleanType), Literal.TrueLiteral()));
   }
 
   AggregateBuffer sum() {

@@ -8,7 +8,6 @@ import dev.colonnade.substrait.ExpressionTranslator;
 import dev.colonnade.substrait.NodeContext;
 import dev.colonnade.substrait.Relation;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -139,20 +138,21 @@ final class Aggregation {
         List<Expression> repeated =
             CommonSubexpressions.all(Scala.list(function.updateExpressions()));
         for (Expression argument : argumentsRead(function)) {
-          boolean isRepeated =
-              repeated.stream().anyMatch(part -> part.exists(argument::semanticEquals));
-          arguments.addAll(Collections.nCopies(isRepeated ? 2 : 1, argument));
+          arguments.add(argument);
+          if (repeated.stream().anyMatch(part -> part.exists(argument::semanticEquals))) {
+            // Listed twice, it is common by itself.
+            arguments.add(argument);
+          }
         }
       }
     }
     return arguments;
   }
 
-  /** A count reads only what may be null. */
   private static List<Expression> argumentsRead(DeclarativeAggregate function) {
-    return Scala.list(function.children()).stream()
-        .filter(argument -> argument.nullable() || !(function instanceof Count))
-        .toList();
+    return function instanceof Count
+        ? AggregateUse.nullIfUncounted(function).stream().toList()
+        : Scala.list(function.children());
   }
 
   /** The order that Spark's operator takes and keeps, over the keys of its output. */

@@ -5,12 +5,15 @@ import dev.colonnade.substrait.CommonSubexpressions;
 import dev.colonnade.substrait.ExpressionTranslator;
 import dev.colonnade.substrait.NodeContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
@@ -55,11 +58,11 @@ final class DeferredProjections {
       return defer(withSharedPartsBelow(upper));
     }
     ProjectExec project =
-        withInputsApartFrom(
-            node.inputSet(),
+        renameClashingInputs(
             child instanceof HashAggregateExec aggregate
                 ? withResultsAbove(aggregate)
-                : withSharedPartsBelow((ProjectExec) child));
+                : withSharedPartsBelow((ProjectExec) child),
+            node);
     if (node instanceof ProjectExec upper) {
       return inline(upper, project, lazyColumns(project, node));
     } else if (node instanceof FilterExec filter) {
@@ -127,33 +130,36 @@ final class DeferredProjections {
   /**
    * Spark may give a column the id of one of its own inputs, as when it takes an aggregate with a
    * NULLIF apart. An input that moves up would be mistaken for that column, so it gets a new id.
+   * Columns are matched by id alone, since a reference may have an outdated nested nullability.
    */
-  private static ProjectExec withInputsApartFrom(AttributeSet taken, ProjectExec project) {
+  private static ProjectExec renameClashingInputs(ProjectExec project, SparkPlan parent) {
     List<Expression> columns = Scala.list(project.expressions());
-    List<Expression> clashing =
-        Scala.list(project.child().output()).stream()
-            .filter(
-                input -> taken.contains(input) && columns.stream().noneMatch(input::semanticEquals))
-            .map(Expression.class::cast)
-            .toList();
-    if (clashing.isEmpty()) {
-      return project;
+    AttributeSet passedOn =
+        AttributeSet.apply(
+            Scala.seq(columns.stream().filter(Attribute.class::isInstance).toList()));
+    Map<ExprId, ExprId> newIds = new HashMap<>();
+    List<NamedExpression> inputs = new ArrayList<>();
+    for (Attribute input : Scala.list(project.child().output())) {
+      if (parent.inputSet().contains(input) && !passedOn.contains(input)) {
+        Alias renamed = named(input);
+        newIds.put(input.exprId(), renamed.exprId());
+        inputs.add(renamed);
+      } else {
+        inputs.add(input);
+      }
     }
-    List<Alias> renamed = clashing.stream().map(DeferredProjections::named).toList();
-    List<NamedExpression> inputs =
-        Stream.<NamedExpression>concat(
-                Scala.list(project.child().output()).stream()
-                    .filter(input -> !clashing.contains(input)),
-                renamed.stream())
-            .toList();
-    return projectLike(
-        project,
-        CommonSubexpressions.replace(
-                columns, clashing, renamed.stream().map(Alias::toAttribute).toList())
-            .stream()
-            .map(NamedExpression.class::cast)
-            .toList(),
-        projectLike(project, inputs, project.child()));
+    return newIds.isEmpty()
+        ? project
+        : projectLike(
+            project,
+            columns.stream().map(column -> (NamedExpression) withIds(column, newIds)).toList(),
+            projectLike(project, inputs, project.child()));
+  }
+
+  private static Expression withIds(Expression expression, Map<ExprId, ExprId> newIds) {
+    return expression instanceof Attribute read
+        ? read.withExprId(newIds.getOrDefault(read.exprId(), read.exprId()))
+        : expression.mapChildren(part -> withIds(part, newIds));
   }
 
   /** Spark computes common subexpressions for every row, so they must stay behind. */

@@ -1,5 +1,6 @@
 package dev.colonnade.substrait;
 
+import dev.colonnade.engine.EngineException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +31,8 @@ public final class ColumnPositions {
   public int positionOf(Attribute attribute) {
     Integer position = positions.get(attribute.exprId());
     if (position == null) {
-      throw new IllegalStateException(
-          "Colonnade expected %s among %s".formatted(attribute, columns));
+      throw new EngineException(
+          "Colonnade expected that %s is among %s".formatted(attribute, columns), "");
     }
     return position;
   }

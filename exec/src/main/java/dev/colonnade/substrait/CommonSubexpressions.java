@@ -22,6 +22,7 @@ import org.apache.spark.sql.internal.SQLConf;
 public final class CommonSubexpressions {
   private CommonSubexpressions() {}
 
+  /** As Spark finds them, constants included. */
   public static List<Expression> all(List<? extends Expression> expressions) {
     SQLConf conf = SQLConf.get();
     if (!conf.subexpressionEliminationEnabled()) {
@@ -33,7 +34,7 @@ public final class CommonSubexpressions {
     return Scala.list(found.getCommonSubexpressions());
   }
 
-  /** Those that contain no other. */
+  /** Those that read a column, have a type that the engine holds, and contain no other such. */
   public static List<Expression> innermost(List<? extends Expression> expressions) {
     return innermost(expressions, any -> true);
   }
