@@ -55,6 +55,9 @@ class DifferentialTest {
   /** One query in this many has its rows written to Parquet, and read back by stock Spark. */
   private static final int QUERIES_PER_WRITE = 10;
 
+  private static final int ROUNDS_PER_REPORT = 20;
+  private static final int MIN_NATIVE_PERCENT = 95;
+  private static final int MIN_QUERIES_PER_UNPLANNED = 2;
   private static final int MIN_QUERIES_PER_EXCUSE = 200;
   private static final int MAX_QUERIES_PER_SPILL = 200;
   private static final int MAX_SHRINKING_RUNS = 40;
@@ -111,17 +114,17 @@ class DifferentialTest {
           break;
         }
       }
-      if (seed % 20 == 0) {
+      if (seed % ROUNDS_PER_REPORT == 0) {
         printCounts(findings.size());
       }
     }
     printCounts(findings.size());
     assertThat(findings).isEmpty();
-    assertThat(ranNatively).isGreaterThanOrEqualTo(ran * 95 / 100);
+    assertThat(ranNatively).isGreaterThanOrEqualTo(ran * MIN_NATIVE_PERCENT / 100);
     assertThat(written).isPositive();
     assertThat(excused).isLessThanOrEqualTo(1 + ran / MIN_QUERIES_PER_EXCUSE);
     assertThat(spilled).isGreaterThanOrEqualTo(ran / MAX_QUERIES_PER_SPILL);
-    assertThat(unplanned).isLessThan(ran / 2);
+    assertThat(unplanned).isLessThan(ran / MIN_QUERIES_PER_UNPLANNED);
   }
 
   private void printCounts(int findings) {
@@ -176,7 +179,20 @@ class DifferentialTest {
     } else if (sparks.error() != null && ours.error() != null) {
       return Optional.of("another fault").filter(any -> sparkRaisesOurErrorToo(query, ours));
     }
+    if (isDueToCaching(query, sparks, ours)) {
+      return Optional.of("rows that only the files or only the cache skip");
+    }
     return Optional.of("a race").filter(any -> isRace(query, sparks, ours));
+  }
+
+  /**
+   * A scan of files skips other rows than one of a cache, and so other errors. That is the cause if
+   * the engines agree both when they read the files and when they read the cache.
+   */
+  private static boolean isDueToCaching(Phrase query, Outcome sparks, Outcome ours) {
+    String uncached = RandomTable.uncached(query.sql());
+    return difference(sparks, SQL.run(spark -> spark.sql(uncached))).isEmpty()
+        && difference(SQL.onStockSpark(spark -> spark.sql(query.sql())), ours).isEmpty();
   }
 
   /** Spark's optimizer can lose the ORDER BY of a LIMIT under a correlated subquery. */
@@ -290,7 +306,7 @@ class DifferentialTest {
     return outcome.error() != null && outcome.errorCondition().equals(failure.errorCondition());
   }
 
-  private Optional<String> difference(Phrase query) {
+  private Optional<String> shrinkingRun(Phrase query) {
     shrinkingRuns++;
     Outcome sparks = onStockSpark(query);
     if (sparks.error() instanceof AnalysisException) {
@@ -331,18 +347,19 @@ class DifferentialTest {
       next =
           query.simpler(grammar).toList().stream()
               .filter(
-                  simpler -> shrinkingRuns < MAX_SHRINKING_RUNS && difference(simpler).isPresent())
+                  simpler ->
+                      shrinkingRuns < MAX_SHRINKING_RUNS && shrinkingRun(simpler).isPresent())
               .findFirst();
     }
     Phrase simplest = query;
     return round.onFewestRows(
         simplest,
-        () -> difference(simplest).isPresent(),
+        () -> shrinkingRun(simplest).isPresent(),
         () ->
             "%s%n%s%n%s%n"
                 .formatted(
                     simplest.sql(),
-                    difference(simplest).orElse("Only sometimes. At first: " + firstDifference),
+                    shrinkingRun(simplest).orElse("Only sometimes. At first: " + firstDifference),
                     round.describe(simplest)));
   }
 }

@@ -4,11 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.colonnade.Settings;
 import dev.colonnade.testing.SqlHarness;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -31,70 +27,21 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
   private static final String UNCACHED = "uncached_";
 
   /** Only the wide view of a table has these, since many operators refuse some of them. */
-  private static final String RARE_COLUMNS =
-      "o BINARY, n TIMESTAMP_NTZ, v INTERVAL DAY TO SECOND, c STRING COLLATE UTF8_LCASE, m MAP<STRING, BIGINT>, r STRUCT<p: DECIMAL(25, 3), q: ARRAY<STRING>>";
-
-  private static final List<String> TEXTS =
-      List.of(
-          "",
-          " ",
-          "a",
-          "A b",
-          "é",
-          "ß😀",
-          "%",
-          "0",
-          "-1",
-          " 12 ",
-          "1.50",
-          "1e3",
-          "NaN",
-          "true",
-          "2147483648",
-          "2000-02-29",
-          "1582-10-10",
-          "2021-03-14 02:30:00",
-          "twelve bytes",
-          "thirteen byte",
-          "a long and repeated text, a long and repeated text 1");
-  private static final List<Double> REALS =
-      List.of(
-          0.0,
-          -0.0,
-          0.5,
-          -2.5,
-          1.005,
-          1e-7,
-          1e15,
-          0x1p63,
-          Double.NaN,
-          Double.MIN_VALUE,
-          Double.MAX_VALUE,
-          Double.POSITIVE_INFINITY,
-          Double.NEGATIVE_INFINITY);
-  private static final List<String> TIMES =
-      List.of(
-          "0001-01-02T00:00:00Z",
-          "1582-10-15T00:00:00Z",
-          "1883-11-18T19:59:59Z",
-          "1969-12-31T23:59:59.999999Z",
-          "2018-11-04T02:30:00Z",
-          "2021-03-14T10:00:00Z",
-          "2021-11-07T08:30:00Z",
-          "2400-02-29T12:00:00Z",
-          "9999-12-30T23:59:59Z");
+  private static final String[] RARE_COLUMNS = {"o", "n", "v", "c", "m", "r", "u", "j"};
 
   /** With no edges, most queries finish under ANSI. */
   static RandomTable make(Random random, double edgeShare, List<Integer> rowCounts) {
-    Values values = new Values(random, edgeShare);
+    RandomValues values = new RandomValues(random, edgeShare);
     int intBits = pick(random, List.of(8, 16, 32));
     int shortPrecision = 1 + random.nextInt(18);
     int shortScale = random.nextInt(shortPrecision / 2 + 1);
     int longPrecision = 19 + random.nextInt(20);
     int longScale = random.nextInt(longPrecision + 1);
     boolean floats = random.nextInt(3) == 0;
+    RandomType anyType = RandomType.any(values);
+    RandomType keyType = RandomType.key(values);
     String schema =
-        "id BIGINT, k INT, i %s, l BIGINT, d DECIMAL(%d, %d), e DECIMAL(%d, %d), f %s, s STRING, t STRING, b BOOLEAN, y DATE, z TIMESTAMP, a ARRAY<INT>, %s"
+        "id BIGINT, k INT, i %s, l BIGINT, d DECIMAL(%d, %d), e DECIMAL(%d, %d), f %s, s STRING, t STRING, b BOOLEAN, y DATE, z TIMESTAMP, a ARRAY<INT>, o BINARY, n TIMESTAMP_NTZ, v INTERVAL DAY TO SECOND, c STRING COLLATE UTF8_LCASE, m MAP<STRING, BIGINT>, r STRUCT<p: DECIMAL(25, 3), q: ARRAY<STRING>>, u %s, j %s"
             .formatted(
                 Map.of(8, "TINYINT", 16, "SMALLINT", 32, "INT").get(intBits),
                 shortPrecision,
@@ -102,35 +49,35 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
                 longPrecision,
                 longScale,
                 floats ? "FLOAT" : "DOUBLE",
-                RARE_COLUMNS);
+                anyType.ddl(),
+                keyType.ddl());
     List<Supplier<Object>> columns =
         Stream.<Supplier<Object>>of(
                 () -> random.nextInt(5),
-                () -> narrow(values.integer(intBits), intBits),
+                () -> values.boxedInteger(intBits),
                 () -> values.integer(64),
                 () -> values.decimal(shortPrecision, shortScale),
                 () -> values.decimal(longPrecision, longScale),
                 () -> floats ? (Object) (float) values.real() : (Object) values.real(),
-                () -> pick(random, TEXTS),
-                () -> pick(random, TEXTS) + (random.nextBoolean() ? "" : random.nextInt(9999)),
+                values::text,
+                () -> values.text() + (random.nextBoolean() ? "" : random.nextInt(9999)),
                 random::nextBoolean,
-                () -> LocalDate.ofEpochDay(Math.floorDiv(values.time().getEpochSecond(), 86_400)),
+                values::date,
                 values::time,
                 () ->
                     Arrays.copyOfRange(
                         new Integer[] {1, null, random.nextInt(9)}, random.nextInt(4), 3),
-                () -> pick(random, TEXTS).getBytes(UTF_8),
+                () -> values.text().getBytes(UTF_8),
                 () -> LocalDateTime.ofInstant(values.time(), ZoneOffset.UTC),
                 () -> Duration.of(values.integer(48), ChronoUnit.MICROS),
-                () -> pick(random, TEXTS),
-                () ->
-                    random.nextBoolean()
-                        ? Map.of()
-                        : Map.of(pick(random, TEXTS), values.integer(64)),
+                values::text,
+                () -> random.nextBoolean() ? Map.of() : Map.of(values.text(), values.integer(64)),
                 () ->
                     RowFactory.create(
                         random.nextBoolean() ? null : values.decimal(25, 3),
-                        Arrays.copyOf(new String[] {pick(random, TEXTS), null}, random.nextInt(3))))
+                        Arrays.copyOf(new String[] {values.text(), null}, random.nextInt(3))),
+                anyType.values(),
+                keyType.values())
             .map(values::withNulls)
             .toList();
     List<Row> rows = new ArrayList<>();
@@ -203,54 +150,6 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
 
   private static void createViews(Dataset<Row> rows, String name) {
     rows.createOrReplaceTempView(name + WIDE);
-    rows.drop(StructType.fromDDL(RARE_COLUMNS).fieldNames()).createOrReplaceTempView(name);
-  }
-
-  private static Object narrow(long value, int bits) {
-    return switch (bits) {
-      case 8 -> Byte.valueOf((byte) value);
-      case 16 -> Short.valueOf((short) value);
-      default -> Integer.valueOf((int) value);
-    };
-  }
-
-  private record Values(Random random, double edgeShare) {
-    Supplier<Object> withNulls(Supplier<Object> values) {
-      double nullShare = pick(random, List.of(0.0, 0.0, 0.1, 0.1, 0.1, 0.9));
-      return () -> random.nextDouble() < nullShare ? null : values.get();
-    }
-
-    long integer(int bits) {
-      long least = Long.MIN_VALUE >> (64 - bits);
-      return isEdge()
-          ? pick(
-              random, List.of(least, ~least, least + 1, 0L, -1L, random.nextLong() >> (64 - bits)))
-          : (1 + random.nextInt(10)) * (random.nextBoolean() ? 1L : -1L);
-    }
-
-    BigDecimal decimal(int precision, int scale) {
-      BigInteger limit = BigInteger.TEN.pow(isEdge() ? precision : Math.min(precision, scale + 2));
-      BigInteger digits =
-          isEdge()
-              ? pick(
-                  random,
-                  List.of(limit.subtract(BigInteger.ONE), limit.shiftRight(1), BigInteger.ZERO))
-              : new BigInteger(128, random).mod(limit);
-      return new BigDecimal(random.nextBoolean() ? digits : digits.negate(), scale);
-    }
-
-    double real() {
-      return isEdge() ? pick(random, REALS) : (random.nextInt(20_000) - 10_000) / 100.0;
-    }
-
-    Instant time() {
-      return isEdge()
-          ? Instant.parse(pick(random, TIMES))
-          : Instant.ofEpochSecond(random.nextInt(), 1000L * random.nextInt(1_000_000));
-    }
-
-    private boolean isEdge() {
-      return random.nextDouble() < edgeShare;
-    }
+    rows.drop(RARE_COLUMNS).createOrReplaceTempView(name);
   }
 }

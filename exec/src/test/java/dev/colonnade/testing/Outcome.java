@@ -185,6 +185,10 @@ public record Outcome(SparkPlan plan, List<String> rows, Throwable error) {
       return Scala.list(values).stream()
           .map(Outcome::text)
           .collect(Collectors.joining(", ", "[", "]"));
+    } else if (value instanceof scala.collection.Map<?, ?> map) {
+      return Scala.list(map.toSeq()).stream()
+          .map(entry -> text(entry._1()) + " -> " + text(entry._2()))
+          .collect(Collectors.joining(", ", "{", "}"));
     }
     return value instanceof String string ? "'" + string + "'" : String.valueOf(value);
   }
