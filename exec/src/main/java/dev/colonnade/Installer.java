@@ -6,6 +6,7 @@ import dev.colonnade.setup.Setup;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
+import org.apache.spark.serializer.JavaSerializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +15,7 @@ final class Installer {
   private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
 
   private static final String CACHE_SERIALIZER_KEY = "spark.sql.cache.serializer";
+  private static final String JAVA_SERIALIZER = JavaSerializer.class.getName();
 
   // Names, since loading these classes would fail on another version of Spark.
   private static final String SHUFFLE_MANAGER = "dev.colonnade.shuffle.ColumnarShuffleManager";
@@ -48,7 +50,8 @@ final class Installer {
     if (conf.contains(CACHE_SERIALIZER_KEY)) {
       return;
     }
-    if (conf.getBoolean("spark.kryo.registrationRequired", false)
+    if (!conf.get("spark.serializer", JAVA_SERIALIZER).equals(JAVA_SERIALIZER)
+        && conf.get("spark.kryo.registrationRequired", "false").strip().equalsIgnoreCase("true")
         && !conf.get("spark.kryo.registrator", "").contains(CACHE_REGISTRATOR)) {
       LOG.warn(
           "Cached tables stay in Spark's format, because spark.kryo.registrationRequired is true. Add {} to spark.kryo.registrator to use Colonnade's.",

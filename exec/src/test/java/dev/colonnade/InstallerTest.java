@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.colonnade.cache.CacheKryoRegistrator;
+import dev.colonnade.cache.ColumnarCacheSerializer;
 import dev.colonnade.engine.NativeLibrary;
 import java.util.Optional;
 import org.apache.spark.SparkConf;
+import org.apache.spark.serializer.KryoSerializer;
 import org.junit.jupiter.api.Test;
 
 class InstallerTest {
@@ -19,7 +21,7 @@ class InstallerTest {
     assertThat(conf.get("spark.shuffle.manager"))
         .isEqualTo(dev.colonnade.shuffle.ColumnarShuffleManager.class.getName());
     assertThat(conf.get("spark.sql.cache.serializer"))
-        .isEqualTo(dev.colonnade.cache.ColumnarCacheSerializer.class.getName());
+        .isEqualTo(ColumnarCacheSerializer.class.getName());
     assertThat(conf.getSizeAsMb("spark.memory.offHeap.size")).isPositive();
   }
 
@@ -38,14 +40,23 @@ class InstallerTest {
 
   @Test
   void theCacheStaysSparksUntilAStrictKryoKnowsItsClass() {
-    conf.set("spark.kryo.registrationRequired", "true");
+    conf.set("spark.serializer", KryoSerializer.class.getName())
+        .set("spark.kryo.registrationRequired", "true ");
     assertThat(Installer.install(conf, "4.1.2", NativeLibrary::failure)).isTrue();
     assertThat(conf.contains("spark.sql.cache.serializer")).isFalse();
 
     conf.set("spark.kryo.registrator", "a.B," + CacheKryoRegistrator.class.getName());
     Installer.install(conf, "4.1.2", NativeLibrary::failure);
     assertThat(conf.get("spark.sql.cache.serializer"))
-        .isEqualTo(dev.colonnade.cache.ColumnarCacheSerializer.class.getName());
+        .isEqualTo(ColumnarCacheSerializer.class.getName());
+  }
+
+  @Test
+  void kryosSettingsDoNotMatterUnderAnotherSerializer() {
+    conf.set("spark.kryo.registrationRequired", "true");
+    Installer.install(conf, "4.1.2", NativeLibrary::failure);
+    assertThat(conf.get("spark.sql.cache.serializer"))
+        .isEqualTo(ColumnarCacheSerializer.class.getName());
   }
 
   @Test

@@ -137,10 +137,11 @@ final class DeferredProjections {
     AttributeSet passedOn =
         AttributeSet.apply(
             Scala.seq(columns.stream().filter(Attribute.class::isInstance).toList()));
+    AttributeSet readByParent = parent.inputSet();
     Map<ExprId, ExprId> newIds = new HashMap<>();
     List<NamedExpression> inputs = new ArrayList<>();
     for (Attribute input : Scala.list(project.child().output())) {
-      if (parent.inputSet().contains(input) && !passedOn.contains(input)) {
+      if (readByParent.contains(input) && !passedOn.contains(input)) {
         Alias renamed = named(input);
         newIds.put(input.exprId(), renamed.exprId());
         inputs.add(renamed);

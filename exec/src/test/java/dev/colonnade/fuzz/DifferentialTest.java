@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
@@ -57,12 +58,16 @@ class DifferentialTest {
 
   private static final int ROUNDS_PER_REPORT = 20;
   private static final int MIN_NATIVE_PERCENT = 95;
-  private static final int MIN_QUERIES_PER_UNPLANNED = 2;
+  private static final int MAX_UNPLANNED_PERCENT = 50;
   private static final int MIN_QUERIES_PER_EXCUSE = 200;
   private static final int MAX_QUERIES_PER_SPILL = 200;
   private static final int MAX_SHRINKING_RUNS = 40;
   private static final int MAX_RACING_RUNS = 20;
   private static final String EXCLUDED_AQE_RULES = "spark.sql.adaptive.optimizer.excludedRules";
+
+  /** The class of SQLSTATEs for a bad value, as opposed to a fault in what read it. */
+  private static final String DATA_ERROR_CLASS = "22";
+
   private static final long POOL_BYTES = 256 << 20;
 
   @RegisterExtension
@@ -124,7 +129,7 @@ class DifferentialTest {
     assertThat(written).isPositive();
     assertThat(excused).isLessThanOrEqualTo(1 + ran / MIN_QUERIES_PER_EXCUSE);
     assertThat(spilled).isGreaterThanOrEqualTo(ran / MAX_QUERIES_PER_SPILL);
-    assertThat(unplanned).isLessThan(ran / MIN_QUERIES_PER_UNPLANNED);
+    assertThat(unplanned).isLessThan(ran * MAX_UNPLANNED_PERCENT / 100);
   }
 
   private void printCounts(int findings) {
@@ -189,9 +194,13 @@ class DifferentialTest {
    * A scan of files skips other rows than one of a cache, and so other errors. That is the cause if
    * the engines agree both when they read the files and when they read the cache.
    */
-  private static boolean isDueToCaching(Phrase query, Outcome sparks, Outcome ours) {
+  private boolean isDueToCaching(Phrase query, Outcome sparks, Outcome ours) {
     String uncached = RandomTable.uncached(query.sql());
-    return difference(sparks, SQL.run(spark -> spark.sql(uncached))).isEmpty()
+    Throwable error = sparks.error() != null ? sparks.error() : ours.error();
+    return round.readsCache(query)
+        && error instanceof SparkThrowable named
+        && String.valueOf(named.getSqlState()).startsWith(DATA_ERROR_CLASS)
+        && difference(sparks, SQL.run(spark -> spark.sql(uncached))).isEmpty()
         && difference(SQL.onStockSpark(spark -> spark.sql(query.sql())), ours).isEmpty();
   }
 

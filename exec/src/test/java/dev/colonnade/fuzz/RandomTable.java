@@ -1,5 +1,6 @@
 package dev.colonnade.fuzz;
 
+import static dev.colonnade.fuzz.RandomValues.pick;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.colonnade.Settings;
@@ -106,10 +107,6 @@ record RandomTable(String schema, List<Row> rows, Map<String, String> options, b
                 pick(random, List.of("63", "64", "129", "1000", "9999", "9999")),
             "compression", format.get(1));
     return new RandomTable(schema, rows, options, random.nextInt(4) == 0);
-  }
-
-  static <T> T pick(Random random, List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
   }
 
   /** Each half of the rows. */

@@ -1,6 +1,6 @@
 package dev.colonnade.fuzz;
 
-import static dev.colonnade.fuzz.RandomTable.pick;
+import static dev.colonnade.fuzz.RandomValues.pick;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 

@@ -1,7 +1,5 @@
 package dev.colonnade.fuzz;
 
-import static dev.colonnade.fuzz.RandomTable.pick;
-
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -62,6 +60,10 @@ record RandomValues(Random random, double edgeShare) {
           "2021-11-07T08:30:00Z",
           "2400-02-29T12:00:00Z",
           "9999-12-30T23:59:59Z");
+
+  static <T> T pick(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
 
   Supplier<Object> withNulls(Supplier<Object> values) {
     double nullShare = pick(random, List.of(0.0, 0.0, 0.1, 0.1, 0.1, 0.9));

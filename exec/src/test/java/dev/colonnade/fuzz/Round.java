@@ -1,6 +1,6 @@
 package dev.colonnade.fuzz;
 
-import static dev.colonnade.fuzz.RandomTable.pick;
+import static dev.colonnade.fuzz.RandomValues.pick;
 
 import dev.colonnade.Settings;
 import dev.colonnade.engine.NativeLibrary;
@@ -52,6 +52,11 @@ final class Round {
     T seen = look.get();
     whole.forEach(this::use);
     return seen;
+  }
+
+  boolean readsCache(Phrase query) {
+    return tables.entrySet().stream()
+        .anyMatch(table -> table.getValue().cached() && query.sql().contains(table.getKey()));
   }
 
   String describe(Phrase query) {
